@@ -1,0 +1,71 @@
+"""What the harness offers a plugin while it works."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from factbench.hashing import digest
+from factbench.interfaces import Critic
+from factbench.records import Example, Input, Verdict
+
+
+class Context(ABC):
+    """Passed to plugins by the harness. Do not subclass it: later releases add to it."""
+
+    #: The run's seed. Critics and metrics get 0, so that a score depends on the texts alone.
+    seed: int
+    #: Outputs per input.
+    samples: int
+
+    def seed_for(self, *parts: str | int) -> int:
+        """A seed from the run's seed and `parts`, such as an input's id and a sample's index."""
+        return int(digest([self.seed, *parts])[:15], 16)
+
+    @property
+    @abstractmethod
+    def device(self) -> str:
+        """The torch device to compute on. Reading it imports torch."""
+
+    @property
+    @abstractmethod
+    def train(self) -> Sequence[Example]:
+        """The training split, empty if there is none."""
+
+    @property
+    @abstractmethod
+    def validation(self) -> Sequence[Example]:
+        """The split for tuning, empty if there is none or if it is the one being evaluated."""
+
+    @abstractmethod
+    def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
+        """The run's judge's cached verdicts. An empty text has support 0."""
+
+    @abstractmethod
+    def critic(self, name: str, **options: Any) -> Critic:
+        """A prepared critic, for use as a reward or a filter. A run that is also judged by it is flagged."""
+
+    @abstractmethod
+    def progress(self, description: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
+        """Show a progress bar. Call the function that it yields with each amount of work done."""
+
+    @abstractmethod
+    def record(self, curve: str, step: int, value: float) -> None:
+        """Store a point of a training curve."""
+
+    @abstractmethod
+    def note(self, name: str, value: Any) -> None:
+        """Store a JSON value with the run's provenance. It is exported, so it must hold no dataset text."""
+
+    @abstractmethod
+    def warn(self, message: str) -> None:
+        """Tell the user, and store the warning with the run. It too must hold no dataset text."""
+
+    @abstractmethod
+    def workspace(self, *key: Any) -> AbstractContextManager[Path]:
+        """Lock a cache folder that outlives the run, for checkpoints to resume from.
+
+        It is particular to `key` (JSON values), the training data, the seed, the device and the code
+        of the plugin's package. Systems of one package that give the same key share it.
+        """

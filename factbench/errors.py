@@ -1,0 +1,35 @@
+"""Failures that are shown as a message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class FactbenchError(Exception):
+    """Something failed; the message names the cause and the way out. Exit status 1."""
+
+
+class UsageError(FactbenchError):
+    """The call itself was wrong: an unknown name, option or value. Exit status 2."""
+
+
+class DatasetUnavailable(FactbenchError):
+    """A dataset's files could not be had. `stand_in` names a dataset that needs none."""
+
+    def __init__(self, message: str, stand_in: str | None = None) -> None:
+        super().__init__(message)
+        self.stand_in = stand_in
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
+    choices = sorted(known)
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = [by_folded[match] for match in difflib.get_close_matches(name.casefold(), by_folded, n=3)]
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    return UsageError(f"Unknown {what} {name!r}.{hint} Choices: {', '.join(choices) or 'none'}.")
+
+
+def describe(error: BaseException) -> str:
+    """The message of one of our errors; for any other, its type as well."""
+    if isinstance(error, FactbenchError):
+        return str(error)
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

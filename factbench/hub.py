@@ -1,0 +1,49 @@
+"""Files from the Hugging Face Hub, with failures that are quick and say why."""
+
+from pathlib import Path
+from typing import Literal
+
+from factbench.errors import FactbenchError, describe
+
+_ANSWER_SECONDS = 8
+
+
+def download(
+    repository: str, filename: str, kind: Literal["dataset", "model"] = "dataset", revision: str | None = None
+) -> Path:
+    """The path of a Hub file. A cached copy is used without asking the Hub, so it never moves."""
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(repository, filename, repo_type=kind, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        # The download retries for minutes; this fails at the first refusal.
+        url = hub.hf_hub_url(repository, filename, repo_type=kind, revision=revision)
+        hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS)
+        return Path(hub.hf_hub_download(repository, filename, repo_type=kind, revision=revision))
+    except Exception as error:  # the HTTP client's errors share no base class with the library's
+        reason = _reason(error, filename, revision)
+        raise FactbenchError(f"Cannot get the {kind} {repository} from the Hub: {reason}.") from error
+
+
+def _reason(error: Exception, filename: str, revision: str | None) -> str:
+    from huggingface_hub import errors
+
+    match error:
+        case errors.GatedRepoError():
+            return "it is gated. Accept its terms on its Hub page, then set HF_TOKEN"
+        case errors.RepositoryNotFoundError():
+            return "it does not exist, or is private. Check the name, or set HF_TOKEN"
+        case errors.RevisionNotFoundError():
+            return f"it has no revision {revision or 'main'}. Name a branch, tag or commit that it has"
+        case errors.RemoteEntryNotFoundError():
+            return f"it has no file {filename}"
+        case errors.HFValidationError():
+            return "that is neither a folder nor a Hub name such as owner/name"
+        case errors.OfflineModeIsEnabled():
+            return "it is not cached, and HF_HUB_OFFLINE is set. Unset that once"
+        case errors.HfHubHTTPError():
+            return f"the server answered with HTTP {error.response.status_code}. Try again later"
+    detail = describe(error).splitlines()[0].rstrip(".")
+    return f"it is not cached, and the download failed ({detail}). Check the connection"

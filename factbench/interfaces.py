@@ -1,0 +1,122 @@
+"""The base classes of the four kinds of plugin."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from factbench.records import Example, Input, Prediction, Verdict
+
+if TYPE_CHECKING:
+    from factbench.context import Context
+
+Measurement = float | Sequence[float] | None
+
+
+class Plugin:
+    """What all kinds share. Options are dataclass fields; the docstring's first line describes it."""
+
+    name: ClassVar[str]
+    #: Raise this when a change alters results, so that old and new scores are not ranked together.
+    version: ClassVar[int] = 1
+    #: Option values by preset name. `--set` beats them, and they beat the defaults.
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        """Name whatever else decides the results, such as a model's commit.
+
+        It becomes part of signatures and cache keys.
+        """
+        return {}
+
+
+class Generator(Plugin, ABC):
+    """A system that writes texts for inputs."""
+
+    #: What the dataset must have: any of "train", "references", "labels" and "records".
+    needs: ClassVar[Sequence[str]] = ()
+    #: Shown on leaderboards for orientation, and never ranked.
+    reference_row: ClassVar[bool] = False
+    #: `generate` gets whole examples. Such a system is always a reference row.
+    sees_references: ClassVar[bool] = False
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:
+        """Learn from the training split. `validation` is empty where none is free for tuning."""
+
+    def save(self, folder: Path) -> None:
+        """Write the trained state. With `load`, this lets later runs skip `fit`."""
+
+    def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
+
+    @abstractmethod
+    def generate(self, inputs: Sequence[Input], context: Context) -> Sequence[Sequence[str | None]]:
+        """Return `context.samples` texts for each input; `None` is a failed, empty output.
+
+        It is called for a part of the inputs at a time. Seed each draw with `context.seed_for`.
+        """
+
+
+class Critic(Plugin, ABC):
+    """A judge of whether a text is supported by its input."""
+
+    def prepare(self, context: Context) -> None:
+        """Load or learn, once. `context.train` and `context.validation` offer the dataset's splits."""
+
+    @abstractmethod
+    def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> Sequence[Verdict | None]:
+        """Return one verdict per (input, text), or `None` where there is none. No text is empty."""
+
+
+class Metric(Plugin, ABC):
+    """A score, made of statistics per prediction and a function of their sums."""
+
+    higher_is_better: ClassVar[bool | None] = True
+    #: What the dataset must have: any of "references" and "records".
+    needs: ClassVar[Sequence[str]] = ()
+    #: A diversity metric needs two samples or more, and its signature holds their number.
+    compares_samples: ClassVar[bool] = False
+    #: The least and greatest possible score. Intervals stay inside them.
+    bounds: ClassVar[tuple[float | None, float | None]] = (None, None)
+
+    @abstractmethod
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> Sequence[Measurement]:
+        """Return a number or a row of numbers per prediction, or `None` where it cannot be scored."""
+
+    def reduce(self, totals: Sequence[float], count: int) -> float:
+        """Turn the column sums of `count` predictions into the score."""
+        if len(totals) != 1:
+            raise TypeError("a metric that measures rows of numbers must define reduce(totals, count)")
+        return totals[0] / count
+
+    def doubt(self, value: float) -> str | None:
+        """Say so if this score suggests broken outputs. The run then warns, and shows three."""
+        return None
+
+
+class Dataset(Plugin, ABC):
+    """Named splits of examples, and how they are evaluated unless the user says otherwise."""
+
+    #: The kind of task, such as "entailment" or "concepts-to-text".
+    task: ClassVar[str] = "text-to-text"
+    licence: ClassVar[str] = ""
+    citation: ClassVar[str] = ""
+    #: What its examples have: any of "references", "labels" and "records".
+    provides: ClassVar[Sequence[str]] = ("references",)
+    splits: ClassVar[Sequence[str]] = ("train", "validation", "test")
+    train_split: ClassVar[str] = "train"
+    validation_split: ClassVar[str] = "validation"
+    default_split: ClassVar[str] = "test"
+    default_limit: ClassVar[int | None] = None
+    default_samples: ClassVar[int] = 1
+    #: Left empty, these two come from the installed plugins that offer themselves as defaults.
+    default_judge: ClassVar[str | None] = None
+    default_metrics: ClassVar[Sequence[str]] = ()
+    #: The systems, with their options, that `factbench demo` runs on it.
+    demo_systems: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    @abstractmethod
+    def load(self, split: str, folder: Path | None) -> Sequence[Example]:
+        """Return a split. `folder` is this dataset's subfolder of the data directory, if one is set."""

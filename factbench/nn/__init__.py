@@ -1,0 +1,48 @@
+"""Torch parts that any plugin may use. Importing this imports torch.
+
+Only the names in `__all__` are public.
+"""
+
+from factbench.nn.batching import Batch, Batches, shifted
+from factbench.nn.decoder import Decoder, DecoderState
+from factbench.nn.decoding import Search, beam, greedy, gumbel_sample, sample
+from factbench.nn.devices import autocast, has_bfloat16
+from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_rows
+from factbench.nn.latent import Gaussian, KlController
+from factbench.nn.pretrained import Pretrained, length_batches
+from factbench.nn.training import Learner, Phase, load_weights, save_weights, train
+from factbench.nn.vocabulary import END, PAD, START, UNKNOWN, Pair, Vocabulary
+
+__all__ = [
+    "END",
+    "PAD",
+    "START",
+    "UNKNOWN",
+    "Batch",
+    "Batches",
+    "Decoder",
+    "DecoderState",
+    "Encoder",
+    "Gaussian",
+    "KlController",
+    "Learner",
+    "Pair",
+    "Phase",
+    "Pretrained",
+    "Search",
+    "Vocabulary",
+    "WordEmbedding",
+    "autocast",
+    "beam",
+    "greedy",
+    "gumbel_sample",
+    "has_bfloat16",
+    "last_state",
+    "length_batches",
+    "load_weights",
+    "reverse_rows",
+    "sample",
+    "save_weights",
+    "shifted",
+    "train",
+]

@@ -1,0 +1,114 @@
+"""Greedy, sampled and beam decoding."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from factbench.nn.batching import shifted
+from factbench.nn.decoder import Decoder, DecoderState
+from factbench.nn.vocabulary import END, PAD, START, UNKNOWN
+
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Search:
+    """A text has at least one word, at most `length`, no unknown word and no repeated n-gram."""
+
+    length: int
+    no_repeat: int = 2  # the n of those n-grams; 0 allows any repeat
+
+    def allowed(self, probabilities: Tensor, written: Tensor) -> Tensor:
+        """Set to zero, in place, what may not follow `written` [batch, steps]."""
+        steps, n = written.shape[1], self.no_repeat
+        if 0 < n <= steps:
+            grams = written.unfold(1, n, 1)
+            repeats = (grams[:, :, :-1] == written[:, None, steps - n + 1 :]).all(-1)
+            probabilities.scatter_(1, grams[:, :, -1].masked_fill(~repeats, PAD), 0.0)
+        probabilities[:, [PAD, UNKNOWN, START]] = 0
+        probabilities[:, END] = probabilities[:, END].clamp(min=_TINY) if steps else 0
+        return probabilities
+
+
+@torch.no_grad()
+def greedy(decoder: Decoder, state: DecoderState, search: Search) -> Tensor:
+    """The likeliest word at each step, as [batch, steps]: words, END, then padding."""
+    return _unroll(decoder, state, search, sampled=False)
+
+
+@torch.no_grad()
+def sample(decoder: Decoder, state: DecoderState, search: Search) -> Tensor:
+    """Like `greedy`, but each word is drawn from its distribution."""
+    return _unroll(decoder, state, search, sampled=True)
+
+
+def gumbel_sample(decoder: Decoder, state: DecoderState, search: Search) -> tuple[Tensor, Tensor]:
+    """A sampled text, and its straight-through Gumbel-softmax rows [batch, steps, ids] at temperature 1.
+
+    The rows are one-hot, with the gradient of the relaxed sample. The text is drawn first and scored
+    in one pass; the Gumbel noise is then drawn given its winner (Maddison et al. 2014), which has the
+    same distribution as drawing the noise first.
+    """
+    ids = sample(decoder, state, search)
+    probabilities = decoder(shifted(ids), state)[0].probabilities()
+    chosen = ids[:, :, None]
+    with torch.no_grad():
+        # exp(log p + Gumbel) is p / Exponential; given the winner, the others wait longer by memorylessness.
+        waits = torch.rand_like(probabilities).clamp_(min=_TINY).log_().neg_()
+        first = waits.gather(-1, chosen)
+        waits.scatter_(-1, chosen, 0.0).addcmul_(probabilities, first).clamp_(min=_TINY)
+    soft = probabilities / waits
+    soft = soft / soft.sum(-1, keepdim=True)
+    return ids, (soft - soft.detach()).scatter_add_(-1, chosen, torch.ones_like(first))
+
+
+@torch.no_grad()
+def beam(decoder: Decoder, state: DecoderState, search: Search, width: int) -> Tensor:
+    """The `width` best texts for each row, best first, as [batch, width, steps].
+
+    Texts compete by log-probability per word, since plain sums favour the shortest.
+    """
+    rows, device = len(state.source), state.source.device
+    state = state.select(torch.arange(rows, device=device).repeat_interleave(width))
+    totals = torch.full((rows, width), -torch.inf, device=device)
+    totals[:, 0] = 0
+    written = state.source[:, :0]
+    words = torch.full((rows * width, 1), START, device=device)
+    for _ in range(search.length):
+        prediction, state = decoder(words, state)
+        log_p = search.allowed(prediction.probabilities()[:, 0], written).log()
+        ended = (words[:, 0] == END) | (words[:, 0] == PAD)
+        log_p[ended] = -torch.inf
+        log_p[ended, PAD] = 0
+        lengths = (written != PAD).sum(1) + ~ended
+        candidates = totals.view(-1, 1) + log_p
+        best = (candidates / lengths[:, None]).view(rows, -1).topk(width).indices
+        totals = candidates.view(rows, -1).gather(1, best)
+        parents = (best // log_p.shape[1] + width * torch.arange(rows, device=device)[:, None]).flatten()
+        words = (best % log_p.shape[1]).masked_fill(totals.isinf(), PAD).view(-1, 1)
+        state, written = state.select(parents), torch.cat([written[parents], words], dim=1)
+        if ((words == END) | (words == PAD)).all():
+            break
+    return written.view(rows, width, -1)
+
+
+def _unroll(decoder: Decoder, state: DecoderState, search: Search, sampled: bool) -> Tensor:
+    rows, device = len(state.source), state.source.device
+    written = state.source[:, :0]
+    words = torch.full((rows, 1), START, device=device)
+    ended = torch.zeros_like(words, dtype=torch.bool)
+    while written.shape[1] < search.length and not ended.all():
+        prediction, state = decoder(words, state)
+        probabilities = search.allowed(prediction.probabilities()[:, 0], written)
+        words = _draw(probabilities) if sampled else probabilities.argmax(-1, keepdim=True)
+        words = words.masked_fill(ended, PAD)
+        ended = ended | (words == END)
+        written = torch.cat([written, words], dim=1)
+    return written
+
+
+def _draw(weights: Tensor) -> Tensor:
+    """One random number a row; torch.multinomial draws one for every word."""
+    sums = weights.cumsum(-1)
+    return torch.searchsorted(sums, sums[:, -1:] * (1 - torch.rand_like(sums[:, -1:])))

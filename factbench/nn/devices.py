@@ -1,0 +1,42 @@
+"""Which device to compute on, and in which precision."""
+
+import torch
+
+from factbench.errors import UsageError
+
+
+def choose_device(wanted: str = "auto") -> str:
+    """CUDA, else MPS, else the CPU; or the named device, once it is known to work."""
+    if wanted == "auto":
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=wanted).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).strip().splitlines()[0][:200]
+        raise UsageError(f"--device {wanted} cannot be used ({reason}). Try auto or cpu.") from error
+    return wanted
+
+
+def has_bfloat16(device: str) -> bool:
+    """Whether bfloat16 is native here. Emulated, it is far slower than float32."""
+    kind = torch.device(device).type
+    if kind == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return kind == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def autocast(device: str) -> torch.autocast:
+    """Mixed precision where it pays."""
+    return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def describe_device(device: str) -> dict[str, str | int | bool]:
+    on_cuda = torch.device(device).type == "cuda"
+    name = torch.cuda.get_device_name(device) if on_cuda else torch.cpu.get_capabilities().get("cpu_name", "")
+    return {
+        "device": device,
+        "processor": name,
+        "threads": torch.get_num_threads(),
+        "bfloat16": has_bfloat16(device),
+    }

@@ -1,0 +1,75 @@
+"""From text to lower-case words, and from words back to text that reads normally."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import regex
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uffef]"
+_LETTERS = rf"[\w--{_UNSPACED}]+"
+_WORD = regex.compile(
+    rf"(?:\p{{L}}\.){{2,}}|(?:Mrs?|Ms|Dr|St)\.|{_LETTERS}(?:(?:['’&/-]|(?<=\d)[.,:](?=\d)){_LETTERS})*|\.\.\.|--|\S",
+    regex.V1,
+)
+_IS_UNSPACED = regex.compile(_UNSPACED)
+_CLOSING = {".", ",", ";", ":", "!", "?", "%", ")", "]", "}", "”", "’", "..."}
+_OPENING = {"(", "[", "{", "“", "‘", "`", "$", "£", "€", "#"}
+_ENDS = {".", "!", "?"}
+
+
+def split_words(text: str) -> list[str]:
+    """Words and punctuation marks. Contractions, compounds and numbers stay whole."""
+    return _WORD.findall(text)
+
+
+def usual_spellings(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
+    """The commonest capitalisation of each word where it does not open a sentence."""
+    counts: Counter[str] = Counter()
+    for words in sentences:
+        counts.update(_inner_words(words))
+    spellings: dict[str, str] = {}
+    for word, _ in counts.most_common():
+        spellings.setdefault(word.lower(), word)
+    return spellings
+
+
+def restore_case(
+    words: Sequence[str], source: Sequence[str], spellings: Mapping[str, str], capitalise: bool
+) -> list[str]:
+    """Spell each word as the source does or, failing that, as the training texts usually do."""
+    anywhere = {word.lower(): word for word in source}
+    inner = {word.lower(): word for word in _inner_words(source)}
+    cased = []
+    opens_sentence = capitalise
+    for word in words:
+        usual = spellings.get(word)
+        written = inner.get(word) or usual or anywhere.get(word, word)
+        if written.lower() == "i" or written.lower().startswith("i'"):
+            written = usual or written  # transcripts leave the pronoun in lower case
+        cased.append(written[:1].upper() + written[1:] if opens_sentence else written)
+        if word[0].isalnum() or word in _ENDS:
+            opens_sentence = capitalise and word in _ENDS
+    return cased
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Join words with spaces where a writer would put them."""
+    pieces: list[str] = []
+    open_quotes: set[str] = set()
+    space_due = False
+    for index, word in enumerate(words):
+        opens, closes = word in _OPENING, word in _CLOSING
+        if word in ('"', "'"):
+            is_possessive = word == "'" and index > 0 and words[index - 1].endswith("s")
+            closes = word in open_quotes or is_possessive or index == len(words) - 1
+            opens = not closes
+            (open_quotes.add if opens else open_quotes.discard)(word)
+        if _IS_UNSPACED.match(word):
+            opens = closes = True
+        pieces.append(" " + word if space_due and not closes else word)
+        space_due = not opens
+    return "".join(pieces)
+
+
+def _inner_words(words: Sequence[str]) -> list[str]:
+    return [word for before, word in zip(words, words[1:], strict=False) if before not in _ENDS]  # noqa: RUF007

@@ -1,0 +1,144 @@
+"""The training loop: seeded by step, so that a resumed run ends exactly as an unbroken one."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from factbench.context import Context
+from factbench.errors import FactbenchError
+
+CURVE_POINTS = 20
+EVALUATIONS = 4
+SECONDS_BETWEEN_SAVES = 30.0
+
+Point = tuple[str, int, float]
+
+
+class Learner:
+    """Adam on one model, with gradient clipping. `rate` gives each step's learning rate."""
+
+    def __init__(self, model: nn.Module, rate: Callable[[int], float], clip: float = 5.0) -> None:
+        self._parameters = list(model.parameters())
+        self._rate, self._clip = rate, clip
+        self.optimizer = torch.optim.Adam(self._parameters, fused=True)
+
+    def update(self, loss: Tensor, step: int) -> None:
+        """Lower `loss`. Any other model that it passes through is left as it is."""
+        self.optimizer.zero_grad()
+        loss.backward(inputs=self._parameters)
+        if not nn.utils.clip_grad_norm_(self._parameters, self._clip).isfinite():
+            raise FactbenchError(f"Training diverged at step {step}. Try a lower learning rate.")
+        self.optimizer.param_groups[0]["lr"] = self._rate(step)
+        self.optimizer.step()
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A stretch of training. A phase that an earlier run began or finished is not paid for again."""
+
+    name: str
+    #: JSON values that cover every option on which the phase's start and course depend.
+    key: Any
+    steps: int
+    #: All that the phase changes.
+    model: nn.Module
+    learners: Sequence[Learner]
+    #: Makes step number n, and returns figures for the curves.
+    step: Callable[[int], Mapping[str, float]]
+    #: Returns figures on held-out data. It runs a few times, without dropout or gradients.
+    evaluate: Callable[[], Mapping[str, float]] = dict
+
+
+def train(phase: Phase, context: Context) -> None:
+    """Run what is left of a phase, recording its curves as "phase name/figure"."""
+    with context.workspace(phase.name, phase.key, phase.steps) as folder:
+        path = folder / "state.safetensors"
+        done, curves = _resume(phase, path)
+        for point in curves:
+            context.record(*point)
+        saved_at = time.monotonic()
+        with context.progress(phase.name.capitalize(), phase.steps - done) as advance:
+            figures: dict[str, list[float]] = defaultdict(list)
+            for step in range(done, phase.steps):
+                phase.model.train()
+                torch.manual_seed(context.seed_for(phase.name, step))
+                for name, value in phase.step(step).items():
+                    figures[name].append(value)
+                advance(1)
+                if not _completes_part(step, phase.steps, CURVE_POINTS):
+                    continue
+                means = {name: fmean(values) for name, values in figures.items()}
+                figures.clear()
+                if _completes_part(step, phase.steps, EVALUATIONS):
+                    means |= _evaluate(phase, context)
+                for name, value in means.items():
+                    curves.append((f"{phase.name}/{name}", step + 1, value))
+                    context.record(*curves[-1])
+                if step + 1 == phase.steps or time.monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
+                    _save(phase, path, step + 1, curves)
+                    saved_at = time.monotonic()
+    phase.model.eval()
+
+
+def save_weights(model: nn.Module, path: Path) -> None:
+    save_file(_copied(model.state_dict()), path)
+
+
+def load_weights(model: nn.Module, path: Path) -> None:
+    model.load_state_dict(load_file(path))
+
+
+def _completes_part(step: int, steps: int, parts: int) -> bool:
+    return (step + 1) * parts // steps > step * parts // steps
+
+
+def _evaluate(phase: Phase, context: Context) -> dict[str, float]:
+    phase.model.eval()
+    torch.manual_seed(context.seed_for(phase.name, "evaluate"))
+    with torch.no_grad():
+        return dict(phase.evaluate())
+
+
+def _copied(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    # safetensors refuses tensors that share memory, as tied weights do.
+    return {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+
+
+def _save(phase: Phase, path: Path, done: int, curves: Sequence[Point]) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in phase.model.state_dict().items()}
+    for number, learner in enumerate(phase.learners if done < phase.steps else ()):
+        for parameter, state in learner.optimizer.state_dict()["state"].items():
+            tensors |= {f"{number}/{parameter}/{name}": tensor for name, tensor in state.items()}
+    partial = path.with_suffix(".partial")
+    save_file(_copied(tensors), partial, {"done": str(done), "curves": json.dumps(curves)})
+    partial.replace(path)
+
+
+def _resume(phase: Phase, path: Path) -> tuple[int, list[Point]]:
+    if not path.exists():
+        return 0, []
+    with safe_open(path, "pt") as file:
+        metadata = file.metadata()
+    weights = {}
+    states: list[dict[int, dict[str, Tensor]]] = [defaultdict(dict) for _ in phase.learners]
+    for name, tensor in load_file(path).items():
+        owner, _, rest = name.partition("/")
+        if owner == "model":
+            weights[rest] = tensor
+        else:
+            parameter, _, part = rest.partition("/")
+            states[int(owner)][int(parameter)][part] = tensor.clone()
+    phase.model.load_state_dict(weights)
+    for learner, state in zip(phase.learners, states, strict=True):
+        learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": dict(state)})
+    return int(metadata["done"]), [tuple(point) for point in json.loads(metadata["curves"])]

@@ -1,0 +1,93 @@
+"""Word ids, including temporary ids for a source's unknown words so that they can be copied."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from factbench.nn.text import join_words, restore_case, split_words, usual_spellings
+
+PAD, UNKNOWN, START, END = range(4)
+SHAPES = 1024
+# The spaces keep these apart from every real word.
+_SPECIALS = ["< pad >", "< unknown >", "< start >", "< end >"]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A source and a target as ids. Ids from the vocabulary's size up are this source's own words."""
+
+    source: list[int]
+    shapes: list[int]
+    target: list[int]
+    label: int = 0
+
+
+@dataclass
+class Vocabulary:
+    words: list[str]
+    spellings: dict[str, str]
+    #: Whether the training targets open with a capital.
+    capitalise: bool
+
+    @classmethod
+    def build(cls, sources: Iterable[str], targets: Iterable[str], size: int) -> "Vocabulary":
+        """The `size` commonest words. A word seen once is left out, so that models learn to copy."""
+        target_words = [split_words(text) for text in targets]
+        sentences = [*(split_words(text) for text in sources), *target_words]
+        counts = Counter(word.lower() for words in sentences for word in words)
+        common = [word for word, count in counts.most_common(size - len(_SPECIALS)) if count > 1]
+        spellings = usual_spellings(sentences)
+        capitals = sum(words[0][0].isupper() for words in target_words if words)
+        return cls(
+            words=_SPECIALS + common,
+            spellings={word: spellings[word] for word in common if word in spellings},
+            capitalise=2 * capitals > len(target_words),
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        return cls(**json.loads(path.read_bytes()))
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    def encode(
+        self, source: str, target: str = "", *, source_length: int, target_length: int, label: int = 0
+    ) -> Pair:
+        """Both texts end in END, and are cut to the given numbers of words."""
+        words = split_words(source)[:source_length]
+        own = self._own_ids(words)
+
+        def ids(text: Sequence[str]) -> list[int]:
+            return [self._ids.get(w) or own.get(w, UNKNOWN) for w in map(str.lower, text)] + [END]
+
+        return Pair(ids(words), [*map(_shape, words), 0], ids(split_words(target)[:target_length]), label)
+
+    def decode(self, ids: Iterable[int], source: str) -> str:
+        """The text of `ids`, cased and spaced."""
+        source_words = split_words(source)
+        own = list(self._own_ids(source_words))
+        words = [self.words[i] if i < len(self) else own[i - len(self)] for i in ids if i > END]
+        return join_words(restore_case(words, source_words, self.spellings, self.capitalise))
+
+    def _own_ids(self, words: Sequence[str]) -> dict[str, int]:
+        unknown = dict.fromkeys(word for word in map(str.lower, words) if word not in self._ids)
+        return {word: len(self) + index for index, word in enumerate(unknown)}
+
+
+@lru_cache(maxsize=1 << 17)
+def _shape(word: str) -> int:
+    """A class by capital and ending, which hints at the grammar of a word that has no embedding."""
+    kind = "number" if word[0].isdigit() else "name" if word[0].isupper() else word[-2:]
+    return 1 + zlib.crc32(kind.encode()) % (SHAPES - 1)

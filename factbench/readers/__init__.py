@@ -1,0 +1,1 @@
+Row=read_rows=None

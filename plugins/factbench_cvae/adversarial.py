@@ -1,0 +1,65 @@
+"""The two sides of one adversarial step."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from factbench.nn import Batch, Search, autocast
+from factbench_cvae import losses
+from factbench_cvae.generator import CvaeNetwork
+from factbench_cvae.reward import Reward
+from factbench_cvae.systems import Adversarial, EntailmentTuned, RealismTuned
+
+
+@dataclass
+class Adversary:
+    system: Adversarial
+    network: CvaeNetwork
+    discriminator: losses.Discriminate
+    reward: Reward | None
+    device: str
+
+    def generator_loss(self, batch: Batch) -> tuple[Tensor, Tensor, dict[str, float]]:
+        """The loss, the texts generated for it, and figures for the curves."""
+        system = self.system
+        search = Search(system.length)  # not `no_repeat`, which must not affect training
+        with autocast(self.device):
+            parts = losses.reconstruct(self.network, batch)
+            critique = losses.criticise(self.network, self.discriminator, parts.prior_start, search)
+        kl = parts.kl.mean().item()
+        beta = self.network.controller(kl)
+        learned_entailment = isinstance(system, EntailmentTuned) and self.reward is None
+        loss = losses.generator_loss(
+            parts.nll,
+            parts.kl,
+            beta,
+            critique.violation if learned_entailment else None,
+            system.realism_weight * critique.unrealism if isinstance(system, RealismTuned) else None,
+        )
+        figures = {
+            "nll": parts.nll.mean().item(),
+            "kl": kl,
+            "beta": beta,
+            "violation": critique.violation.mean().item(),
+            "unrealism": critique.unrealism.mean().item(),
+        }
+        if self.reward is not None:
+            with autocast(self.device):
+                gradient_loss, figures["reward"] = self.reward.loss(self.network, parts.prior_start, search)
+            loss = loss + gradient_loss
+        return loss, critique.texts, figures
+
+    def discriminator_loss(
+        self, real: Batch, generated: Tensor, labelled: Batch
+    ) -> tuple[Tensor, dict[str, float]]:
+        """L_R + L_E. An ablation trains only the head that it uses."""
+        terms, figures = [], {}
+        with autocast(self.device):
+            if isinstance(self.system, RealismTuned):
+                loss, told_apart = losses.realism_loss(self.discriminator, real, generated)
+                terms.append(loss)
+                figures["told_apart"] = 100 * told_apart
+            if isinstance(self.system, EntailmentTuned):
+                terms.append(losses.entailment_loss(self.discriminator, labelled))
+                figures["entailment_loss"] = terms[-1].item()
+        return sum(terms[1:], terms[0]), figures

@@ -1,0 +1,71 @@
+"""From examples to the pairs that the generator and the discriminator learn from."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from factbench import Example
+from factbench.nn import PAD, Pair, Vocabulary
+from factbench_cvae.discriminator import CONTRADICTED, ENTAILED, NEUTRAL
+from factbench_cvae.systems import Recurrent
+
+_LABELS = {"entailment": ENTAILED, "neutral": NEUTRAL, "contradiction": CONTRADICTED}
+
+
+def target_texts(system: Recurrent, example: Example) -> Sequence[str]:
+    if system.targets == "all" and example.labelled:
+        return [text for text, _ in example.labelled]
+    return example.references
+
+
+def build_vocabulary(system: Recurrent, examples: Sequence[Example]) -> Vocabulary:
+    """From the generator's pairs alone, so that every system of the family gets the same one."""
+    used = [example for example in examples if target_texts(system, example)]
+    targets = (text for example in used for text in target_texts(system, example))
+    return Vocabulary.build((example.source for example in used), targets, system.vocabulary)
+
+
+@dataclass
+class Corpus:
+    system: Recurrent
+    vocabulary: Vocabulary
+    examples: Sequence[Example]
+
+    @cached_property
+    def targets(self) -> list[Pair]:
+        return [self._pair(e.source, text) for e in self.examples for text in target_texts(self.system, e)]
+
+    @cached_property
+    def labelled(self) -> list[Pair]:
+        if any(label != "entailment" for e in self.examples for _, label in e.labelled):
+            return [self._pair(e.source, t, _LABELS[label]) for e in self.examples for t, label in e.labelled]
+        return list(self._own_and_swapped())
+
+    def source_of(self, ids: Sequence[int]) -> str:
+        """The text of a batch's row of source ids."""
+        return self._sources[tuple(i for i in ids if i != PAD)]
+
+    @cached_property
+    def _sources(self) -> dict[tuple[int, ...], str]:
+        used = (e.source for e in self.examples if target_texts(self.system, e))
+        return {tuple(self._pair(source, "").source): source for source in used}
+
+    def _own_and_swapped(self) -> Iterator[Pair]:
+        """Without labels, a reference is entailed by its own source and neutral to another."""
+        rng = random.Random(0)
+        for example in self.examples:
+            for text in example.references:
+                yield self._pair(example.source, text, ENTAILED)
+                other = rng.choice(self.examples)
+                if other.source != example.source:
+                    yield self._pair(other.source, text, NEUTRAL)
+
+    def _pair(self, source: str, target: str, label: int = ENTAILED) -> Pair:
+        return self.vocabulary.encode(
+            source,
+            target,
+            source_length=self.system.source_length,
+            target_length=self.system.length,
+            label=label,
+        )

@@ -1,0 +1,93 @@
+"""The HBMP discriminator (Talman et al. 2019), with a real-or-generated head and an entailment head."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from factbench.nn import END, PAD, UNKNOWN, last_state, reverse_rows
+from factbench_cvae.systems import Adversarial
+
+ENTAILED, NEUTRAL, CONTRADICTED = range(3)
+REAL, GENERATED = range(2)
+_LAYERS = 3
+_SATURATED = 1e4
+
+
+class Judgement(NamedTuple):
+    realism: Tensor  # [batch, 2] logits
+    entailment: Tensor  # [batch, 3] logits
+
+
+class Hierarchy(nn.Module):
+    """LSTMs in one direction. Each reads the embeddings, starting from the last one's final state."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(nn.LSTM(inputs + 1, size, batch_first=True) for _ in range(_LAYERS))
+        # An extra input marks padding. It shuts the input gate and opens the forget gate, so the cell
+        # leaves the fused kernel as it was after the last word. Saturated, these weights never learn.
+        with torch.no_grad():
+            for name, weights in self.layers.named_parameters():
+                if name.endswith("weight_ih_l0"):
+                    weights[:size, -1] = -_SATURATED
+                    weights[size : 2 * size, -1] = _SATURATED
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        """Each layer's outputs, max-pooled over the real positions, joined."""
+        vectors = torch.cat([vectors, (~mask)[:, :, None].to(vectors.dtype)], dim=-1)
+        pooled, state = [], None
+        for layer in self.layers:
+            outputs, (_, cell) = layer(vectors, state)
+            state = (last_state(outputs, mask)[None].to(vectors.dtype), cell.to(vectors.dtype))
+            pooled.append(outputs.masked_fill(~mask[:, :, None], -1).max(1).values)
+        return torch.cat(pooled, dim=-1)
+
+
+class Discriminator(nn.Module):
+    def __init__(self, system: Adversarial, words: int) -> None:
+        super().__init__()
+        width, size, dense = (
+            system.discriminator_embedding,
+            system.discriminator_hidden,
+            system.discriminator_mlp,
+        )
+        self.embedding = nn.Embedding(words, width)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        self.shared_word = nn.Parameter(torch.randn(width) / 2) if system.word_match else None
+        self.ahead, self.back = Hierarchy(width, size), Hierarchy(width, size)
+        self.dense = nn.Sequential(
+            nn.Dropout(0.1),
+            nn.Linear(4 * 2 * _LAYERS * size, dense),
+            nn.LeakyReLU(),
+            nn.Dropout(0.1),
+            nn.Linear(dense, dense),
+            nn.LeakyReLU(),
+        )
+        self.realism = nn.Linear(dense, 2)
+        self.entailment = nn.Linear(dense, 3)
+
+    def forward(self, premise: Tensor, text: Tensor, rows: Tensor | None = None) -> Judgement:
+        """Judge ids. Given `rows`, the text's one-hot form, the result is differentiable in them."""
+        premise_vectors = self._embed(premise)
+        text_vectors = self._embed(text) if rows is None else self._embed_rows(rows)
+        if self.shared_word is not None:
+            same = (premise[:, :, None] == text[:, None]) & (premise > END)[:, :, None]
+            shared = same.any(1).float()
+            if rows is not None:
+                present = torch.zeros_like(rows[:, 0]).scatter_(1, premise, (premise > END).to(rows.dtype))
+                shared = (rows @ present[:, :, None]).squeeze(-1)
+            premise_vectors = premise_vectors + same.any(2)[:, :, None] * self.shared_word
+            text_vectors = text_vectors + shared[:, :, None] * self.shared_word
+        u, v = self.encode(premise_vectors, premise != PAD), self.encode(text_vectors, text != PAD)
+        features = self.dense(torch.cat([u, v, (u - v).abs(), u * v], dim=-1))
+        return Judgement(self.realism(features).float(), self.entailment(features).float())
+
+    def encode(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        return torch.cat([self.ahead(vectors, mask), self.back(reverse_rows(vectors, mask), mask)], dim=-1)
+
+    def _embed(self, ids: Tensor) -> Tensor:
+        return self.embedding(ids.masked_fill(ids >= self.embedding.num_embeddings, UNKNOWN))
+
+    def _embed_rows(self, rows: Tensor) -> Tensor:
+        return (rows @ self._embed(torch.arange(rows.shape[-1], device=rows.device))).float()

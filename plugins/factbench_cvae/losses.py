@@ -1,0 +1,74 @@
+"""The objectives, in the paper's terms. NLL is summed over a sentence's words, and KL over dimensions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from factbench.nn import Batch, DecoderState, Gaussian, Search, gumbel_sample, shifted
+from factbench_cvae.discriminator import ENTAILED, GENERATED, REAL, Judgement
+from factbench_cvae.generator import CvaeNetwork, EncoderDecoder
+
+Discriminate = Callable[..., Judgement]
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    nll: Tensor  # [batch]
+    kl: Tensor  # [batch]
+    #: Where to write a text from, with the prior's code.
+    prior_start: DecoderState
+
+
+def negative_log_likelihood(network: EncoderDecoder, state: DecoderState, target: Tensor) -> Tensor:
+    return -network.decoder(shifted(target), state)[0].log_likelihood(target).sum(1)
+
+
+def reconstruct(network: CvaeNetwork, batch: Batch) -> Reconstruction:
+    memory, summary = network.encode(batch)
+    prior, posterior = Gaussian.of(network.prior(summary)), network.posterior(batch, summary)
+    state = network.start_from(batch.source, memory, summary, posterior.sample())
+    return Reconstruction(
+        nll=negative_log_likelihood(network, state, batch.target),
+        kl=posterior.divergence(prior),
+        prior_start=network.start_from(batch.source, memory, summary, prior.sample()),
+    )
+
+
+@dataclass(frozen=True)
+class Critique:
+    """Generated texts, and the discriminator's differentiable view of them."""
+
+    texts: Tensor  # [batch, steps]
+    violation: Tensor  # [batch] V = 1 - P(entailed)
+    unrealism: Tensor  # [batch] L_GR = -log P(real)
+
+
+def criticise(
+    network: CvaeNetwork, discriminator: Discriminate, start: DecoderState, search: Search
+) -> Critique:
+    texts, rows = gumbel_sample(network.decoder, start, search)
+    realism, entailment = discriminator(start.source, texts, rows)
+    return Critique(texts, 1 - entailment.softmax(-1)[:, ENTAILED], -realism.log_softmax(-1)[:, REAL])
+
+
+def generator_loss(
+    nll: Tensor, kl: Tensor, beta: float, violation: Tensor | None = None, unrealism: Tensor | None = None
+) -> Tensor:
+    """beta * KL + V * NLL + the weighted L_GR. Without V and L_GR it is the plain CVAE's loss."""
+    loss = beta * kl + (nll if violation is None else violation * nll)
+    return (loss if unrealism is None else loss + unrealism).mean()
+
+
+def entailment_loss(discriminator: Discriminate, labelled: Batch) -> Tensor:
+    """L_E. It sees real pairs only: a generated text has no label."""
+    return cross_entropy(discriminator(labelled.source, labelled.target).entailment, labelled.label)
+
+
+def realism_loss(discriminator: Discriminate, real: Batch, generated: Tensor) -> tuple[Tensor, float]:
+    """L_R, on each premise's real and generated text, and the share that is told apart."""
+    logits = torch.cat([discriminator(real.source, text).realism for text in (real.target, generated)])
+    truth = torch.tensor([REAL, GENERATED], device=logits.device).repeat_interleave(len(generated))
+    return cross_entropy(logits, truth), (logits.argmax(-1) == truth).float().mean().item()

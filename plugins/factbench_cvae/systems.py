@@ -1,0 +1,168 @@
+"""The systems' names, options and presets. Model code loads on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from factbench import Context, Example, Generator, Input, option
+
+if TYPE_CHECKING:
+    from factbench_cvae.writer import Writer
+
+Presets = Mapping[str, Mapping[str, Any]]
+_UNLIMITED = 10**9
+
+
+def _extended(base: Presets, **more: Mapping[str, Any]) -> Presets:
+    return {preset: {**base.get(preset, {}), **more.get(preset, {})} for preset in {**base, **more}}
+
+
+@dataclass
+class Recurrent(Generator):
+    """What the family shares: the network, the data and the schedule."""
+
+    needs = ("train", "references")
+    presets: ClassVar[Presets] = {
+        "standard": {"vocabulary": 10000, "embedding": 192, "steps": 9000, "tuning_steps": 2000},
+        "paper": {
+            "vocabulary": 30000,
+            "embedding": 300,
+            "cell": "gru",
+            "bidirectional": False,
+            "attention": None,
+            "copy": False,
+            "source_length": 30,
+            "steps": _UNLIMITED,
+            "epochs": 100,
+            "tuning_steps": _UNLIMITED,
+            "tuning_epochs": 50,
+            "learning_rate": 1e-3,
+        },
+    }
+
+    vocabulary: int = option(4000, "Most words to embed", minimum=8)
+    embedding: int = option(128, "Size of a word vector", minimum=2)
+    hidden: int = option(256, "Size of the recurrent states", minimum=2)
+    cell: Literal["lstm", "gru"] = option("lstm", "lstm or gru")
+    bidirectional: bool = option(True, "Encode in both directions")
+    attention: Literal["dot", "additive"] | None = option("dot", "dot, additive or none")
+    copy: bool = option(True, "Let the decoder copy source words")
+    dropout: float = option(0.2, "Dropout rate", minimum=0, maximum=0.9)
+    source_length: int = option(47, "Source words read", minimum=1)
+    length: int = option(30, "Most words in an output or a training target", minimum=1)
+    targets: Literal["entailed", "all"] = option("entailed", "Train on entailed texts, or on all labels")
+    batch: int = option(64, "Pairs per step", minimum=1)
+    learning_rate: float = option(3e-3, "Adam's peak rate", minimum=0)
+    steps: int = option(2000, "Most pre-training steps", minimum=0)
+    epochs: int = option(12, "Most pre-training epochs", minimum=0)
+    tuning_steps: int = option(400, "Most steps of the second phase, on the system's own loss", minimum=0)
+    tuning_epochs: int = option(3, "Most epochs of the second phase", minimum=0)
+    tuning_rate: float = option(5e-4, "Adam's rate as the second phase starts", minimum=0)
+    no_repeat: int = option(2, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0)
+
+    def __post_init__(self) -> None:
+        self._writer: Writer
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:
+        from factbench_cvae.fitting import fit
+
+        self._writer = fit(self, train, validation, context)
+
+    def save(self, folder: Path) -> None:
+        self._writer.save(folder)
+
+    def load(self, folder: Path) -> None:
+        from factbench_cvae.writer import Writer
+
+        self._writer = Writer.load(self, folder)
+
+    def generate(self, inputs: Sequence[Input], context: Context) -> list[list[str]]:
+        return self._writer.write(inputs, context)
+
+
+@dataclass
+class As2s(Recurrent):
+    """Encoder-decoder with attention, trained by likelihood; its samples are its best beams."""
+
+    name = "as2s"
+    presets = _extended(Recurrent.presets, paper={"attention": "additive"})
+
+    beams: int = option(5, "Least beam width", affects="results", minimum=1)
+
+
+@dataclass
+class Cvae(Recurrent):
+    """Conditional VAE with a PI-controlled KL weight; each sample decodes one draw from the prior."""
+
+    name = "cvae"
+    presets = _extended(
+        Recurrent.presets, paper={"latent": 128, "latent_every_step": False, "kl_integral": 1e-4}
+    )
+
+    latent: int = option(16, "Size of the latent code", minimum=1)
+    latent_every_step: bool = option(True, "Feed the code to every decoder step, not only the first")
+    kl_target: float = option(5.0, "KL per sentence, in nats, that the controller holds", minimum=0)
+    kl_integral: float = option(2e-3, "The controller's integral gain", minimum=0)
+
+
+@dataclass
+class Adversarial(Cvae):
+    """A CVAE that is tuned against a discriminator."""
+
+    presets = _extended(
+        Cvae.presets,
+        standard={"discriminator_embedding": 128, "discriminator_hidden": 128, "discriminator_steps": 5000},
+        paper={
+            "discriminator_embedding": 300,
+            "discriminator_hidden": 600,
+            "discriminator_mlp": 600,
+            "discriminator_steps": _UNLIMITED,
+            "discriminator_epochs": 100,
+            "discriminator_rate": 5e-4,
+            "word_match": False,
+        },
+    )
+
+    discriminator_embedding: int = option(64, "Size of the discriminator's word vectors", minimum=2)
+    discriminator_hidden: int = option(32, "Units per direction in each of its three BiLSTMs", minimum=1)
+    discriminator_mlp: int = option(128, "Size of its two dense layers", minimum=1)
+    discriminator_steps: int = option(1500, "Most steps of its pre-training", minimum=0)
+    discriminator_epochs: int = option(4, "Most epochs of its pre-training", minimum=0)
+    discriminator_rate: float = option(3e-3, "Its peak learning rate", minimum=0)
+    word_match: bool = option(True, "Tell it which words the two texts share")
+
+
+@dataclass
+class EntailmentTuned(Adversarial):
+    reward: str | None = option(None, "A pretrained entailment model whose reward replaces the learned signal")
+    reward_weight: float = option(10.0, "Weight of that reward's policy gradient", minimum=0)
+    reward_sources: int = option(12, "Sources per step for which two texts are rewarded", minimum=1)
+
+
+@dataclass
+class RealismTuned(Adversarial):
+    realism_weight: float = option(0.1, "Weight of L_GR", minimum=0)
+
+
+@dataclass
+class CvaeGe(EntailmentTuned):
+    """FA-CVAE's ablation with the entailment term L_GE alone."""
+
+    name = "cvae_ge"
+
+
+@dataclass
+class CvaeGr(RealismTuned):
+    """FA-CVAE's ablation with the real-or-generated term L_GR alone."""
+
+    name = "cvae_gr"
+
+
+@dataclass
+class FaCvae(RealismTuned, EntailmentTuned):
+    """CVAE tuned against a discriminator that judges both entailment and realism."""
+
+    name = "fa_cvae"
