@@ -36,7 +36,7 @@ class Context(ABC):
     @property
     @abstractmethod
     def validation(self) -> Sequence[Example]:
-        """The split for tuning, empty if there is none or if it is the one being evaluated."""
+        """The split for tuning, empty if the dataset has none to spare."""
 
     @abstractmethod
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
@@ -66,6 +66,6 @@ class Context(ABC):
     def workspace(self, *key: Any) -> AbstractContextManager[Path]:
         """Lock a cache folder that outlives the run, for checkpoints to resume from.
 
-        It is particular to `key` (JSON values), the training data, the seed, the device and the code
+        It is particular to `key` (JSON values), the training and validation data, the seed and the code
         of the plugin's package. Systems of one package that give the same key share it.
         """

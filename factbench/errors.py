@@ -20,6 +20,18 @@ class DatasetUnavailable(FactbenchError):
         self.stand_in = stand_in
 
 
+class PluginFault(FactbenchError):
+    """A plugin broke as a whole, so trying it on fewer examples would not help."""
+
+
+class RunFailed(FactbenchError):
+    """A run that was recorded, and holds what it had produced."""
+
+    def __init__(self, message: str, run_id: int) -> None:
+        super().__init__(message)
+        self.run_id = run_id
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
     choices = sorted(known)
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -62,6 +62,9 @@ class Generator(Plugin, ABC):
 class Critic(Plugin, ABC):
     """A judge of whether a text is supported by its input."""
 
+    #: Offer it as the judge of datasets that name none, such as a user's file.
+    is_default: ClassVar[bool] = False
+
     def prepare(self, context: Context) -> None:
         """Load or learn, once. `context.train` and `context.validation` offer the dataset's splits."""
 
@@ -76,8 +79,11 @@ class Metric(Plugin, ABC):
     higher_is_better: ClassVar[bool | None] = True
     #: What the dataset must have: any of "references" and "records".
     needs: ClassVar[Sequence[str]] = ()
-    #: A diversity metric needs two samples or more, and its signature holds their number.
+    #: True for a diversity metric: its signature then holds the number of samples.
     compares_samples: ClassVar[bool] = False
+    minimum_samples: ClassVar[int] = 1
+    #: Compute it on datasets that name no metrics, such as a user's file.
+    is_default: ClassVar[bool] = False
     #: The least and greatest possible score. Intervals stay inside them.
     bounds: ClassVar[tuple[float | None, float | None]] = (None, None)
 
@@ -103,15 +109,14 @@ class Dataset(Plugin, ABC):
     task: ClassVar[str] = "text-to-text"
     licence: ClassVar[str] = ""
     citation: ClassVar[str] = ""
-    #: What its examples have: any of "references", "labels" and "records".
-    provides: ClassVar[Sequence[str]] = ("references",)
     splits: ClassVar[Sequence[str]] = ("train", "validation", "test")
     train_split: ClassVar[str] = "train"
+    #: For tuning. If it is also the default split, systems get no validation data.
     validation_split: ClassVar[str] = "validation"
     default_split: ClassVar[str] = "test"
     default_limit: ClassVar[int | None] = None
     default_samples: ClassVar[int] = 1
-    #: Left empty, these two come from the installed plugins that offer themselves as defaults.
+    #: Left empty, these two come from the plugins that set `is_default`.
     default_judge: ClassVar[str | None] = None
     default_metrics: ClassVar[Sequence[str]] = ()
     #: The systems, with their options, that `factbench demo` runs on it.

@@ -13,6 +13,8 @@ from factbench.interfaces import Plugin
 T = TypeVar("T")
 P = TypeVar("P", bound=Plugin)
 Effect = Literal["training", "results", "speed"]
+PRESETS = ("quick", "standard", "paper")
+DEFAULT_PRESET = PRESETS[0]
 
 
 def option(

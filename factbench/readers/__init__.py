@@ -1,1 +1,59 @@
-Row=read_rows=None
+"""Rows from JSON Lines, JSON, CSV, TSV and Parquet files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from factbench.errors import FactbenchError
+from factbench.readers.delimited import read_delimited
+from factbench.readers.files import reading
+from factbench.readers.json_rows import read_json
+from factbench.readers.rows import Columns, Row
+
+__all__ = ["SUFFIXES", "Row", "read_rows"]
+
+SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt")
+
+
+def read_rows(
+    path: Path,
+    required: Mapping[str, Sequence[str]],
+    optional: Mapping[str, Sequence[str]] | None = None,
+    *,
+    encoding: str = "utf-8-sig",
+    quoted: bool | None = None,
+) -> Iterator[Row]:
+    """Read a file by its suffix. Each key of `required` and `optional` lists the names its column may have.
+
+    `quoted` says whether quotation marks enclose the fields of a delimited file. Left out, it is worked
+    out for tab-separated files, and assumed for the rest.
+    """
+    columns, suffix = Columns(required, optional or {}), path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise FactbenchError(
+            f"{path}: cannot read this kind of file. Save it as one of {', '.join(SUFFIXES)}."
+        )
+    with reading(path, encoding):
+        if suffix == ".parquet":
+            yield from _read_parquet(path, columns)
+        elif "json" in suffix:
+            yield from read_json(path, columns, encoding)
+        else:
+            yield from read_delimited(path, columns, encoding, quoted)
+
+
+def _read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            names = file.schema_arrow.names
+            chosen = {key: names[index] for key, index in columns.locate(names, str(path)).items()}
+            batches = file.iter_batches(4096, columns=list(dict.fromkeys(chosen.values())))
+            for number, values in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+                if any(value is not None for value in values.values()):
+                    yield Row(f"{path}, row {number}", {key: values[name] for key, name in chosen.items()})
+    except pyarrow.ArrowException as error:
+        raise FactbenchError(
+            f"{path} is not a whole Parquet file ({error}). Copy or save it again."
+        ) from error

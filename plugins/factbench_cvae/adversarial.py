@@ -28,12 +28,16 @@ class Adversary:
             critique = losses.criticise(self.network, self.discriminator, parts.prior_start, search)
         kl = parts.kl.mean().item()
         beta = self.network.controller(kl)
-        learned_entailment = isinstance(system, EntailmentTuned) and self.reward is None
+        violation = None
+        if isinstance(system, EntailmentTuned) and self.reward is None:
+            violation = losses.tempered(
+                critique.violation, system.violation_gradient, system.relative_violation
+            )
         loss = losses.generator_loss(
             parts.nll,
             parts.kl,
             beta,
-            critique.violation if learned_entailment else None,
+            violation,
             system.realism_weight * critique.unrealism if isinstance(system, RealismTuned) else None,
         )
         figures = {

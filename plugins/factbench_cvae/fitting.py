@@ -25,7 +25,9 @@ Figures = dict[str, float]
 _HELD_OUT_BATCHES = 16
 
 
-def fit(system: Recurrent, examples: Sequence[Example], held_out: Sequence[Example], context: Context) -> Writer:
+def fit(
+    system: Recurrent, examples: Sequence[Example], held_out: Sequence[Example], context: Context
+) -> Writer:
     vocabulary = build_vocabulary(system, examples)
     corpus = Corpus(system, vocabulary, examples)
     if not corpus.targets:
@@ -175,7 +177,9 @@ def _decaying(peak: float, steps: int, floor: float = 0.0) -> Callable[[int], fl
     return lambda step: peak * min((step + 1) / min(30, steps / 10), 1 - (1 - floor) * step / steps)
 
 
-def _options(system: Recurrent, level: type[Recurrent], without: str | tuple[str, ...] = ()) -> dict[str, Any]:
+def _options(
+    system: Recurrent, level: type[Recurrent], without: str | tuple[str, ...] = ()
+) -> dict[str, Any]:
     """The values of the training options that `level` declares, except those with a given prefix."""
     return {
         field.name: getattr(system, field.name)

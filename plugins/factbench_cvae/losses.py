@@ -54,6 +54,16 @@ def criticise(
     return Critique(texts, 1 - entailment.softmax(-1)[:, ENTAILED], -realism.log_softmax(-1)[:, REAL])
 
 
+def tempered(violation: Tensor, gradient: float, relative: bool) -> Tensor:
+    """V as the NLL's weight. With gradient 1 and `relative` off it is the paper's.
+
+    The paper's V * NLL is least for any text that fools the discriminator, and such text is easy to find.
+    """
+    value = violation.detach()
+    weight = value / value.mean().clamp(min=1e-6) if relative else value
+    return weight + gradient * (violation - value)
+
+
 def generator_loss(
     nll: Tensor, kl: Tensor, beta: float, violation: Tensor | None = None, unrealism: Tensor | None = None
 ) -> Tensor:

@@ -61,7 +61,9 @@ class Recurrent(Generator):
     tuning_steps: int = option(400, "Most steps of the second phase, on the system's own loss", minimum=0)
     tuning_epochs: int = option(3, "Most epochs of the second phase", minimum=0)
     tuning_rate: float = option(5e-4, "Adam's rate as the second phase starts", minimum=0)
-    no_repeat: int = option(2, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0)
+    no_repeat: int = option(
+        2, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
+    )
 
     def __post_init__(self) -> None:
         self._writer: Writer
@@ -137,7 +139,13 @@ class Adversarial(Cvae):
 
 @dataclass
 class EntailmentTuned(Adversarial):
-    reward: str | None = option(None, "A pretrained entailment model whose reward replaces the learned signal")
+    violation_gradient: float = option(
+        0.05, "Scale of the gradient that reaches the text through V", minimum=0
+    )
+    relative_violation: bool = option(True, "Divide V by its batch mean, so that the NLL cannot fade away")
+    reward: str | None = option(
+        None, "A pretrained entailment model whose reward replaces the learned signal"
+    )
     reward_weight: float = option(10.0, "Weight of that reward's policy gradient", minimum=0)
     reward_sources: int = option(12, "Sources per step for which two texts are rewarded", minimum=1)
 

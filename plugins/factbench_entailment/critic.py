@@ -19,8 +19,12 @@ class Nli(Critic):
     is_default = True
 
     model: str = option("cross-encoder/nli-deberta-v3-xsmall", "Hub name or local folder")
-    revision: str | None = option(None, "Branch, tag or commit; the signature holds the commit", affects="speed")
-    batch_tokens: int = option(1024, "Tokens per batch; 16 times as many on a GPU", affects="speed", minimum=1)
+    revision: str | None = option(
+        None, "Branch, tag or commit; the signature holds the commit", affects="speed"
+    )
+    batch_tokens: int = option(
+        1024, "Tokens per batch; 16 times as many on a GPU", affects="speed", minimum=1
+    )
     bfloat16: bool = option(True, "Use bfloat16 where the hardware has it", affects="speed")
 
     @cached_property

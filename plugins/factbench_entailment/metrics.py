@@ -38,7 +38,9 @@ class FactualLift(Metric):
         ring = sorted(by_hash)
         following = dict(zip(ring, ring[1:] + ring[:1], strict=True))
         others = [by_hash[following[_content_hash(item)]] for item in inputs]
-        pairs = zip(_support(inputs, predictions, context), _support(others, predictions, context), strict=True)
+        pairs = zip(
+            _support(inputs, predictions, context), _support(others, predictions, context), strict=True
+        )
         return [None if own is None or other is None else own - other for own, other in pairs]
 
     def doubt(self, value: float) -> str | None:
@@ -75,8 +77,12 @@ def _verdicts(
     return [list(islice(verdicts, len(p.outputs))) for p in predictions]
 
 
-def _support(inputs: Sequence[Input], predictions: Sequence[Prediction], context: Context) -> list[float | None]:
-    return [_percent([v.support if v else None for v in row]) for row in _verdicts(inputs, predictions, context)]
+def _support(
+    inputs: Sequence[Input], predictions: Sequence[Prediction], context: Context
+) -> list[float | None]:
+    return [
+        _percent([v.support if v else None for v in row]) for row in _verdicts(inputs, predictions, context)
+    ]
 
 
 def _percent(probabilities: Sequence[float | None]) -> float | None:

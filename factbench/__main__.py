@@ -1,0 +1,3 @@
+from factbench.cli import main
+
+main(prog_name="factbench")

@@ -1,0 +1,23 @@
+"""The functions behind the commands. Each returns what `--format json` prints."""
+
+from factbench.api.browsing import compare, inputs, leaderboard, list_plugins, list_runs, show
+from factbench.api.keeping import delete, export, import_runs
+from factbench.api.measuring import rescore, run, score
+from factbench.api.trying import demo, generate
+
+__all__ = [
+    "compare",
+    "delete",
+    "demo",
+    "export",
+    "generate",
+    "import_runs",
+    "inputs",
+    "leaderboard",
+    "list_plugins",
+    "list_runs",
+    "rescore",
+    "run",
+    "score",
+    "show",
+]

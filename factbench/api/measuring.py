@@ -1,0 +1,198 @@
+"""Making and scoring runs."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from factbench import options as plugin_options
+from factbench.errors import FactbenchError, UsageError
+from factbench.file_dataset import FileDataset
+from factbench.hashing import board_hash, digest, example_hash
+from factbench.interfaces import Generator
+from factbench.journal import Journal
+from factbench.planning import Assessment, Settings, check_needs, check_numbers, plan_system
+from factbench.readers.outputs import read_outputs
+from factbench.registry import installed
+from factbench.reporting import Reporter
+from factbench.runner import Runner
+from factbench.splits import Selection, Splits, StrPath
+from factbench.store import Database, Run, queries
+from factbench.store.recording import Recorder
+from factbench.summaries import summary
+from factbench.text import storable
+from factbench.training import learns
+from factbench.workbench import Device, Workbench
+
+Options = Mapping[str, Any] | None
+
+
+def run(
+    system: str,
+    dataset: StrPath,
+    *,
+    preset: str = plugin_options.DEFAULT_PRESET,
+    options: Options = None,
+    metrics: Sequence[str] = (),
+    judge: str | None = None,
+    split: str | None = None,
+    limit: int | None = None,
+    samples: int | None = None,
+    seed: int = 1,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+    db: StrPath | None = None,
+) -> dict[str, Any]:
+    """Train a system if need be, generate, score, and record the run. `options` holds the `--set` values."""
+    registry, settings, database = installed(), Settings(options), Database(db)
+    check_numbers(samples, seed)
+    generator = plan_system(registry, system, settings, preset)
+    splits = Splits.named(dataset, settings.dataset, registry, data_dir)
+    assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
+    hardware = Device(device)
+    selection = splits.select(split, limit)
+    samples = samples or splits.dataset.default_samples
+    assessment = assessment.applicable(selection.examples, samples)
+    check_needs(generator, splits, selection.examples)
+
+    stored = _new_run(system, dataset, splits, selection, assessment, generator, preset)
+    stored.seed, stored.samples = seed, samples
+    recorder = Recorder.start(database, stored)
+    journal = Journal(Reporter(), recorder)
+    bench = Workbench(registry, journal, hardware, samples, lambda: splits, assessment.judge)
+    runner = Runner(stored, recorder, bench, selection.examples)
+    with runner.recorded([generator, splits.dataset, *assessment.plugins().values()]):
+        if splits.has_train and (learns(generator) or isinstance(splits.dataset, FileDataset)):
+            runner.check_for_leaks()
+        runner.assess(runner.produce(generator), assessment.metrics)
+    return _summary(database, stored.id)
+
+
+def score(
+    dataset: StrPath,
+    outputs: StrPath,
+    name: str,
+    *,
+    options: Options = None,
+    metrics: Sequence[str] = (),
+    judge: str | None = None,
+    split: str | None = None,
+    limit: int | None = None,
+    seed: int | None = None,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+    db: StrPath | None = None,
+) -> dict[str, Any]:
+    """Score a file of outputs. Files of one name with different `seed`s make one leaderboard row."""
+    registry, settings, database = installed(), Settings(options), Database(db)
+    settings.refuse_system_options("score")
+    check_numbers(None, seed)
+    if not name.strip():
+        raise UsageError("--name is empty. Give the name that the leaderboard should show.")
+    splits = Splits.named(dataset, settings.dataset, registry, data_dir)
+    assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
+    hardware = Device(device)
+    selection = splits.select(split, limit)
+    texts = read_outputs(Path(outputs).expanduser(), selection.examples, selection.whole)
+    samples = len(texts[0])
+    assessment = assessment.applicable(selection.examples, samples)
+
+    stored = _new_run(storable(name), dataset, splits, selection, assessment)
+    stored.settings["outputs"] = os.fspath(outputs)
+    content = sorted(zip(map(example_hash, selection.examples), texts, strict=True)) if seed is None else None
+    stored.seed, stored.samples, stored.configuration = seed, samples, digest([name, samples, content])
+    recorder = Recorder.start(database, stored)
+    journal = Journal(Reporter(), recorder)
+    bench = Workbench(registry, journal, hardware, samples, lambda: splits, assessment.judge)
+    runner = Runner(stored, recorder, bench, selection.examples)
+    with runner.recorded([splits.dataset, *assessment.plugins().values()]):
+        recorder.add_outputs(0, selection.examples, texts)
+        if splits.has_train and isinstance(splits.dataset, FileDataset):
+            runner.check_for_leaks()
+        runner.assess(texts, assessment.metrics)
+    return _summary(database, stored.id)
+
+
+def rescore(
+    run: int | str,
+    *,
+    options: Options = None,
+    metrics: Sequence[str] = (),
+    judge: str | None = None,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+    db: StrPath | None = None,
+) -> dict[str, Any]:
+    """Score a run's stored outputs again. Scores with another signature are kept beside the new ones."""
+    registry, database = installed(), Database(db)
+    Settings(options).refuse_system_options("rescore")
+    with database.reading() as session:
+        stored = queries.find_run(session, run)
+        evaluated = queries.evaluated(session, stored)
+    if len(evaluated) < stored.n:
+        why = f"has outputs for {len(evaluated)} of {stored.n} examples" if stored.has_text else "has no text"
+        raise FactbenchError(f"Run {stored.id} {why}. `factbench show {stored.id}` says how to repeat it.")
+    asked = stored.settings
+    judge, metrics = judge or asked["judge"], metrics or asked["metrics"]
+    still_apply = (
+        "dataset.",
+        *(f"metric.{name}." for name in metrics),
+        *(["judge."] * (judge == asked["judge"])),
+    )
+    settings = Settings(
+        {k: v for k, v in asked["set"].items() if k.startswith(still_apply)} | dict(options or {})
+    )
+    examples = [row.example for row in evaluated]
+    assessment = Assessment.plan(registry, None, settings, metrics, judge).applicable(
+        examples, stored.samples
+    )
+
+    recorder = Recorder(database, stored.id)
+    splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
+    journal = Journal(Reporter(), recorder)
+    bench = Workbench(registry, journal, Device(device), stored.samples, splits, assessment.judge)
+    runner = Runner(stored, recorder, bench, examples)
+    with runner.recorded(list(assessment.plugins().values())):
+        runner.assess([row.outputs for row in evaluated], assessment.metrics)
+    return _summary(database, stored.id)
+
+
+def _new_run(
+    name: str,
+    dataset: StrPath,
+    splits: Splits,
+    selection: Selection,
+    assessment: Assessment,
+    generator: Generator | None = None,
+    preset: str | None = None,
+) -> Run:
+    parts = ({"": generator} if generator else {}) | {"dataset.": splits.dataset} | assessment.plugins()
+    changed = {
+        prefix: plugin_options.changed(part, None if prefix else preset) for prefix, part in parts.items()
+    }
+    return Run(
+        system=name,
+        dataset=storable(splits.dataset.name),
+        split=storable(selection.split),
+        board=board_hash(selection.examples),
+        n=len(selection.examples),
+        reference_row=bool(generator and (generator.reference_row or generator.sees_references)),
+        settings={
+            "dataset": os.fspath(dataset),
+            "limit": selection.limit,
+            "preset": preset if generator and generator.presets else None,
+            "judge": assessment.judge.name if assessment.judge else None,
+            "metrics": [metric.name for metric in assessment.metrics],
+            "chose_metrics": assessment.chosen,
+            "set": {prefix + key: value for prefix in parts for key, value in changed[prefix].items()},
+            "options": {
+                p + k: v for p, part in parts.items() for k, v in plugin_options.values(part).items()
+            },
+        },
+    )
+
+
+def _summary(database: Database, run_id: int) -> dict[str, Any]:
+    with database.reading() as session:
+        return summary(session, queries.find_run(session, run_id))

@@ -1,0 +1,22 @@
+"""The `factbench` command: a thin layer over the Python API."""
+
+import click
+
+from factbench.cli import browsing, keeping, measuring
+from factbench.cli.failures import Commands
+from factbench.cli.parameters import database, debug
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="factbench")
+@database
+@debug
+def main() -> None:
+    """Measure whether a text generator sticks to the facts.
+
+    Start with `factbench demo`, or `factbench run --system fa_cvae --dataset mnli`.
+    """
+
+
+for command in (*measuring.COMMANDS, *browsing.COMMANDS, *keeping.COMMANDS):
+    main.add_command(debug(command))

@@ -1,0 +1,87 @@
+"""Commands that show what is stored or installed."""
+
+import json
+from typing import Any
+
+import click
+
+import factbench
+from factbench.cli import parameters
+from factbench.cli.board_views import print_boards
+from factbench.cli.parameters import chosen_database
+from factbench.cli.plugin_views import print_plugins
+from factbench.cli.printing import print_json
+from factbench.cli.run_views import print_comparison, print_details, print_runs
+
+_EXAMPLES_IN_TABLE = 3
+
+
+@click.command()
+@click.option("--dataset", help="Show this dataset's boards alone.")
+@click.option("--sort", metavar="METRIC", help="The metric to rank by.  [default: each board's first]")
+@parameters.database
+@parameters.output_format("csv", "markdown", "latex")
+def leaderboard(dataset: str | None, sort: str | None, form: str) -> None:
+    """Rank the finished runs, one board per set of examples."""
+    print_boards(factbench.leaderboard(dataset, sort=sort, db=chosen_database()), form)
+
+
+@click.command()
+@click.argument("first")
+@click.argument("second")
+@parameters.database
+@parameters.output_format()
+def compare(first: str, second: str, form: str) -> None:
+    """Test whether two runs differ: SECOND minus FIRST.
+
+    Each is a run's id, the ids of several seeds (4,5,6), or a system's name for all its seeds.
+    """
+    result = factbench.compare(first, second, db=chosen_database())
+    (print_json if form == "json" else print_comparison)(result)
+
+
+@click.command()
+@click.argument("run")
+@click.option(
+    "--examples", type=click.IntRange(0, 10**9), help="How many to show.  [default: 3; in JSON, all]"
+)
+@parameters.database
+@parameters.output_format()
+def show(run: str, examples: int | None, form: str) -> None:
+    """Show a run's scores, outputs, and how to repeat it.
+
+    RUN is an id, `last`, or a system's name for its newest run.
+    """
+    if examples is None and form == "table":
+        examples = _EXAMPLES_IN_TABLE
+    result = factbench.show(run, examples=examples, db=chosen_database())
+    (print_json if form == "json" else print_details)(result)
+
+
+@click.command("list")
+@click.argument("what", required=False)
+@parameters.database
+@parameters.output_format()
+def list_(what: str | None, form: str) -> None:
+    """List the plugins with their options and defaults.
+
+    WHAT narrows it to systems, critics, metrics, datasets or one plugin's name. `list runs` lists the runs.
+    """
+    if what == "runs":
+        (print_json if form == "json" else print_runs)(factbench.list_runs(db=chosen_database()))
+    elif form == "json":
+        print_json(factbench.list_plugins(what))
+    else:
+        print_plugins(factbench.list_plugins(what))
+
+
+@click.command()
+@parameters.dataset
+@parameters.database
+def inputs(**arguments: Any) -> None:
+    """Print the ids and sources to generate for, as JSON Lines."""
+    for item in factbench.inputs(**arguments):
+        click.echo(json.dumps(item))
+
+
+COMMANDS = (leaderboard, compare, show, list_, inputs)

@@ -1,0 +1,95 @@
+"""Commands that run systems and metrics."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import factbench
+from factbench.cli import parameters
+from factbench.cli.board_views import print_boards
+from factbench.cli.parameters import chosen_database
+from factbench.cli.printing import print_json, print_line
+from factbench.cli.run_views import print_run
+from factbench.errors import RunFailed
+from factbench.options import DEFAULT_PRESET
+from factbench.text import one_line
+
+
+@click.command()
+@click.option("--system", required=True, help="The system; `factbench list systems` shows them.")
+@parameters.dataset
+@click.option("--preset", default=DEFAULT_PRESET, show_default=True, help="quick, standard or paper.")
+@click.option("--samples", type=int, help="Outputs per input.  [default: the dataset's]")
+@click.option("--seed", type=int, default=1, show_default=True, help="Fixes training and sampling.")
+@parameters.assessment
+@parameters.database
+@parameters.output_format()
+def run(form: str, **arguments: Any) -> None:
+    """Train a system, generate, score and record the run."""
+    _measure(factbench.run, arguments, form)
+
+
+@click.command()
+@parameters.dataset
+@click.option("--outputs", required=True, metavar="FILE", help="One output a line, or rows of id and output.")
+@click.option("--name", required=True, help="The name on the leaderboard.")
+@click.option("--seed", type=int, help="The seed that made the outputs. A name's seeds share a row.")
+@parameters.assessment
+@parameters.database
+@parameters.output_format()
+def score(form: str, **arguments: Any) -> None:
+    """Score outputs that another program wrote."""
+    _measure(factbench.score, arguments, form)
+
+
+@click.command()
+@click.argument("run")
+@parameters.assessment
+@parameters.settings
+@parameters.data_dir
+@parameters.database
+@parameters.output_format()
+def rescore(form: str, **arguments: Any) -> None:
+    """Score a run's stored outputs again, or by other metrics."""
+    _measure(factbench.rescore, arguments, form)
+
+
+@click.command()
+@click.argument("run")
+@click.argument("text")
+@click.option("--samples", type=int, help="Outputs to write.  [default: the run's]")
+@parameters.device
+@parameters.data_dir
+@parameters.database
+@parameters.output_format()
+def generate(form: str, **arguments: Any) -> None:
+    """Ask a run's trained system to write from your own text."""
+    result = factbench.generate(**arguments, db=chosen_database())
+    if form == "json":
+        print_json(result)
+    else:
+        for output in result["outputs"]:
+            print_line(one_line(output))
+
+
+@click.command()
+@parameters.device
+@parameters.database
+@parameters.output_format("csv", "markdown", "latex")
+def demo(device: str, form: str) -> None:
+    """Run a few systems on synthetic data and show their leaderboard."""
+    print_boards(factbench.demo(device=device, db=chosen_database()), form)
+
+
+def _measure(work: Callable[..., dict[str, Any]], arguments: dict[str, Any], form: str) -> None:
+    try:
+        print_run(work(**arguments, db=chosen_database()), form)
+    except RunFailed as failure:
+        kept = factbench.show(failure.run_id, examples=0, db=chosen_database())
+        if kept["scores"]:
+            print_run(kept, form)
+        raise
+
+
+COMMANDS = (run, score, rescore, generate, demo)

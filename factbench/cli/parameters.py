@@ -1,0 +1,100 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+_COLUMNS = {
+    "source": "Your file's column of sources.",
+    "reference": "Your file's column of references.",
+    "id": "Your file's column of ids, or none to number the rows.",
+    "label": "Your file's column of entailment, neutral or contradiction.",
+}
+
+
+def _remember(ctx: click.Context, parameter: click.Parameter, value: Any) -> None:
+    """Keep an option that may stand before or after the command's name."""
+    if value:
+        ctx.meta[str(parameter.name)] = value
+
+
+def chosen_database() -> str | None:
+    return click.get_current_context().meta.get("db")
+
+
+def _all(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(
+        lambda done, decorate: decorate(done), reversed(decorators), command
+    )
+
+
+def _key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def _names(ctx: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+def _columns_as_options(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def wrapped(options: dict[str, str], **given: Any) -> None:
+        columns = {f"dataset.{name}_column": given.pop(f"{name}_column") for name in _COLUMNS}
+        command(options=options | {key: name for key, name in columns.items() if name is not None}, **given)
+
+    return wrapped
+
+
+def output_format(*more: str) -> Decorator:
+    choices = click.Choice(["table", "json", *more], case_sensitive=False)
+    return click.option("--format", "form", type=choices, default="table", help="How to print the result.")
+
+
+debug = click.option("--debug", is_flag=True, expose_value=False, callback=_remember, help="Show tracebacks.")
+database = click.option(
+    "--db",
+    metavar="FILE",
+    expose_value=False,
+    callback=_remember,
+    help="The database.  [default: FACTBENCH_DB, or results.db]",
+)
+device = click.option("--device", default="auto", help="cpu, cuda, cuda:1 or mps.  [default: the fastest]")
+data_dir = click.option(
+    "--data-dir",
+    metavar="DIR",
+    help="A folder with a subfolder per dataset, used before any download.  [default: FACTBENCH_DATA]",
+)
+settings = click.option(
+    "--set",
+    "options",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_key_values,
+    help="An option of the system, or judge.KEY, dataset.KEY or metric.NAME.KEY. Repeatable.",
+)
+assessment = _all(
+    click.option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        callback=_names,
+        help="Replaces the default metrics. Repeatable.",
+    ),
+    click.option("--judge", metavar="CRITIC", help="The critic that checks outputs against sources."),
+    device,
+)
+dataset = _all(
+    click.option("--dataset", required=True, help="A dataset's name, or your own file or folder of splits."),
+    click.option("--split", help="The split to evaluate on.  [default: the dataset's]"),
+    click.option("--limit", type=int, help="Evaluate on a fixed subset of this many sources; 0 for all."),
+    settings,
+    data_dir,
+    *(click.option(f"--{name}-column", metavar="NAME", help=text) for name, text in _COLUMNS.items()),
+    _columns_as_options,
+)

@@ -1,0 +1,67 @@
+"""Printing to stdout. Every string goes through `Text`, so none is read as markup or obeyed by a terminal."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from factbench.text import one_line, printable
+
+_UNLIMITED = 100_000
+Cell = str | Text
+
+
+def console() -> Console:
+    """In a pipe nothing is wrapped or cut."""
+    terminal = Console(highlight=False)
+    return (
+        terminal
+        if terminal.is_terminal or terminal.is_jupyter
+        else Console(highlight=False, width=_UNLIMITED)
+    )
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_line(text: str = "", style: str = "") -> None:
+    console().print(Text(printable(text), style), soft_wrap=True)
+
+
+def make_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: Iterable[int] = ()) -> Table:
+    """`numbers` are the columns to align right. A narrow terminal folds cells, and never cuts them."""
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, show_header=any(header)
+    )
+    right = set(numbers)
+    for index, name in enumerate(header):
+        table.add_column(Text(one_line(name)), justify="right" if index in right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(one_line(cell)) for cell in row))
+    return table
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: Iterable[int] = ()) -> None:
+    console().print(make_table(header, rows, numbers))
+
+
+def fits(table: Table) -> bool:
+    terminal = console()
+    return (
+        terminal.measure(table, options=terminal.options.update_width(_UNLIMITED)).maximum <= terminal.width
+    )
+
+
+def number(value: float, sign: str = "") -> str:
+    """Two decimals, unless they would show a small number as zero."""
+    return f"{value:{sign}.2g}" if 1e-9 < abs(value) < 0.005 else f"{value:{sign}z.2f}"
+
+
+def arrow(higher_is_better: bool | None) -> str:
+    return {True: " ↑", False: " ↓", None: ""}[higher_is_better]

@@ -1,0 +1,110 @@
+"""Runs and comparisons as tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rich.text import Text
+
+from factbench.cli.printing import arrow, number, print_json, print_line, print_table
+from factbench.options import as_typed
+from factbench.reporting import Reporter
+from factbench.text import counted, one_line
+
+Json = Mapping[str, Any]
+
+
+def print_run(run: Json, form: str = "table") -> None:
+    if form == "json":
+        print_json(run)
+        return
+    seed = "" if run["seed"] is None else f", seed {run['seed']}"
+    size = f"{counted(run['n'], 'example')} × {counted(run['samples'], 'sample')}"
+    title = f"Run {run['id']}: {run['system']} on {run['dataset']} ({run['split']}, {size}{seed}): {run['status']}"
+    print_line(one_line(title), "bold")
+    rows = [
+        [
+            name + arrow(score["higher_is_better"]),
+            number(score["value"]),
+            f"{number(score['low'])} to {number(score['high'])}",
+            f"{score['n']:,}",
+        ]
+        for name, score in run["scores"].items()
+    ]
+    if rows:
+        print_table(["metric", "score", "95% interval", "scored"], rows, numbers=(1, 2, 3))
+
+
+def print_details(run: Json) -> None:
+    print_run(run)
+    if run["error"]:
+        print_line(f"Error: {run['error']}", "red")
+    for warning in run["warnings"]:
+        print_line(f"Warning: {warning}", "yellow")
+    for output in run["suspect_outputs"]:
+        print_line(f'  output: "{one_line(output)}"')
+    _section("Signatures", [[name, score["signature"]] for name, score in run["scores"].items()])
+    print_line("\nTo repeat it", "bold")
+    print_line(one_line(run["command"]))
+    _section("Provenance", [["options", _spelt(run["options"])], *_flattened(run["provenance"])])
+    _section(
+        "Curves, first and last point", [[name, _ends(points)] for name, points in run["curves"].items()]
+    )
+    for example in run["examples"]:
+        verdicts = example["verdicts"] or [None] * len(example["outputs"])
+        rows = [["source", example["source"]], *(["reference", text] for text in example["references"])]
+        for text, verdict in zip(example["outputs"], verdicts, strict=True):
+            rows.append([f"output, support {verdict['support']:.2f}" if verdict else "output", text])
+        _section(f"Example {example['id']}", rows)
+    if not run["has_text"]:
+        print_line("\nThis run was exported without its text.")
+
+
+def print_runs(runs: Sequence[Json]) -> None:
+    names = ["id", "system", "dataset", "split", "n", "seed", "status"]
+    rows = [[*("" if run[n] is None else str(run[n]) for n in names), run["started"][:16]] for run in runs]
+    print_table([*names, "started (UTC)"], rows, numbers=(0, 4, 5))
+
+
+def print_comparison(result: Json) -> None:
+    first, second = (
+        f"{s['system']} ({','.join(map(str, s['runs']))})" for s in (result["first"], result["second"])
+    )
+    print_line(one_line(f"{second} minus {first}, on {counted(result['n'], 'example')}"), "bold")
+    rows = [
+        [
+            name + arrow(score["higher_is_better"]),
+            number(score["first"]),
+            number(score["second"]),
+            Text(number(score["delta"], "+"), "bold" if score["p"] < 0.05 else ""),
+            "" if score["low"] is None else f"{number(score['low'], '+')} to {number(score['high'], '+')}",
+            "<0.001" if score["p"] < 0.001 else f"{score['p']:.3f}",
+        ]
+        for name, score in result["scores"].items()
+    ]
+    print_table(["metric", "first", "second", "delta", "95% interval", "p"], rows, numbers=range(1, 6))
+    for warning in result["warnings"]:
+        Reporter().warn(warning)
+
+
+def _section(title: str, rows: Sequence[Sequence[str]]) -> None:
+    if rows:
+        print_line("\n" + one_line(title), "bold")
+        for label, text in rows:
+            print_line(one_line(f"  {label}: {text}"))
+
+
+def _flattened(record: Json) -> Iterator[list[str]]:
+    return ([name, _spelt(value)] for name, value in record.items() if value)
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={as_typed(item)}" for key, item in value.items())
+    return as_typed(value)
+
+
+def _ends(points: Sequence[Sequence[Any]]) -> str:
+    ends = [points[0], points[-1]][: len(points)]
+    return " → ".join(
+        f"{'not finite' if value is None else number(value)} at step {step}" for step, value in ends
+    )

@@ -1,0 +1,85 @@
+"""The paired test between two runs, or two rows of seeds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from factbench.errors import FactbenchError, UsageError
+from factbench.seed_rows import SeedRow, name_columns
+from factbench.significance import difference
+from factbench.store import DONE, Run, queries
+
+Side = int | str | Sequence[int]
+
+
+def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
+    rows = SeedRow(_runs(session, first)), SeedRow(_runs(session, second))
+    one, other = rows[0].runs[0], rows[1].runs[0]
+    if one.board != other.board:
+        raise FactbenchError(
+            f"Runs {one.id} and {other.id} were scored on different examples ({_examples(one)}; "
+            f"{_examples(other)}), so they cannot be compared. Use the same --dataset, --split and --limit."
+        )
+    scores = {}
+    columns = name_columns(rows)
+    for name, column in columns.items():
+        if all(column in row.scores for row in rows):
+            before, after = (row.estimates[column] for row in rows)
+            scores[name] = difference(before, after)._asdict() | {
+                "first": before.value,
+                "second": after.value,
+                "higher_is_better": rows[0].scores[column][0].higher_is_better,
+            }
+    in_both = [
+        c.metric for c in columns.values() if all(any(s.metric == c.metric for s in r.scores) for r in rows)
+    ]
+    unlike = [metric for metric in dict.fromkeys(in_both) if metric not in scores]
+    if not scores:
+        raise FactbenchError(
+            f"Runs {one.id} and {other.id} have no score with the same signature on the same examples. "
+            "Use `factbench rescore` with the same --metric and --judge on both."
+        )
+    return {
+        "first": {"system": one.system, "runs": [run.id for run in rows[0].runs]},
+        "second": {"system": other.system, "runs": [run.id for run in rows[1].runs]},
+        "n": one.n,
+        "scores": scores,
+        "warnings": _warnings(rows, unlike),
+    }
+
+
+def _runs(session: Session, side: Side) -> list[Run]:
+    """Ids stand for themselves; a system's name stands for every seed of its newest row."""
+    references = str(side).split(",") if isinstance(side, int | str) else list(map(str, side))
+    if not all(reference.strip().isdecimal() for reference in references):
+        references = [str(side)]
+    runs = list({run.id: run for run in (queries.find_run(session, r) for r in references)}.values())
+    for run in runs:
+        if run.status != DONE:
+            raise FactbenchError(f"Run {run.id} is {run.status}. Only finished runs can be compared.")
+    if len({(run.board, run.configuration) for run in runs}) != 1 or len({run.seed for run in runs}) < len(
+        runs
+    ):
+        raise UsageError(
+            f"The runs {side} must be different seeds of one configuration, on the same examples."
+        )
+    return (
+        queries.seeds_of(session, runs[0]) if side == runs[0].system and not str(side).isdecimal() else runs
+    )
+
+
+def _examples(run: Run) -> str:
+    return f"{run.n:,} of {run.dataset} {run.split}, hash {run.board[:8]}"
+
+
+def _warnings(rows: Sequence[SeedRow], unlike: Sequence[str]) -> list[str]:
+    warnings = []
+    if any(len(row.runs) == 1 and not row.runs[0].reference_row for row in rows):
+        warnings.append("With one seed, this compares two trained models, not two methods.")
+    if unlike:
+        warnings.append(f"Left out, as their signatures or scored examples differ: {', '.join(unlike)}.")
+    for run in (run for row in rows for run in row.runs):
+        if any(score.self_judged for score in run.scores):
+            warnings.append(f"Run {run.id} marks its own work: its judge also guided the system.")
+    return warnings

@@ -1,0 +1,107 @@
+"""A user's own file, or folder of splits, as a dataset."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, cast, get_args
+
+from factbench.errors import FactbenchError
+from factbench.interfaces import Dataset
+from factbench.options import option
+from factbench.readers import SUFFIXES, Row, read_rows
+from factbench.readers.rows import MissingColumn
+from factbench.records import Example, Label, LabelledText
+
+_SPLIT_NAMES = {"dev": "validation", "val": "validation", "valid": "validation", "training": "train"}
+
+
+@dataclass
+class FileDataset(Dataset):
+    """A row is an example."""
+
+    files: ClassVar[Mapping[str, Path]]
+
+    source_column: str = option("source", "The column of sources")
+    reference_column: str | None = option(None, "The column of references, if not `reference`")
+    id_column: str | None = option("id", "The column of ids; without one, rows are numbered from 1")
+    label_column: str | None = option(None, "A column of entailment, neutral or contradiction")
+    encoding: str = option("utf-8-sig", "The text encoding")
+    quoted: bool | None = option(None, "Whether quotation marks enclose a delimited file's fields")
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+        except LookupError as error:
+            raise ValueError(f"{self.encoding!r} is not a text encoding.") from error
+        if codecs.lookup(self.encoding).name == "utf-8":
+            self.encoding = "utf-8-sig"
+
+    def load(self, split: str, folder: Path | None) -> list[Example]:
+        examples, first_seen = [], {}
+        for number, row in enumerate(self._rows(self.files[split]), 1):
+            example = self._example(row, number)
+            if example.id in first_seen:
+                raise FactbenchError(
+                    f"{row.where}: the id {example.id!r} is also that of {first_seen[example.id]}. "
+                    "Make the ids differ, or number the rows with --id-column none."
+                )
+            first_seen[example.id] = row.where
+            examples.append(example)
+        return examples
+
+    def _rows(self, path: Path) -> Iterator[Row]:
+        required = {"source": [self.source_column]}
+        optional = {"reference": ["reference", "references"]}
+        if self.reference_column:
+            required["reference"] = [self.reference_column]
+        if self.label_column:
+            required["label"] = [self.label_column]
+        if self.id_column:
+            (optional if self.id_column == "id" else required)["id"] = [self.id_column]
+        try:
+            yield from read_rows(path, required, optional, encoding=self.encoding, quoted=self.quoted)
+        except MissingColumn as error:
+            raise FactbenchError(
+                f"{error} Name yours with --source-column and --reference-column."
+            ) from error
+
+    def _example(self, row: Row, number: int) -> Example:
+        if not row.text("source"):
+            raise FactbenchError(f"{row.where}: the source is empty. Fill it in, or remove the row.")
+        identifier = row.text("id") if "id" in row.values else str(number)
+        references = tuple(filter(None, row.texts("reference")))
+        if not self.label_column:
+            return Example(identifier, row.text("source"), references)
+        label = row.text("label").lower()
+        if label not in get_args(Label):
+            raise FactbenchError(f"{row.where}: the label {label!r} is none of {', '.join(get_args(Label))}.")
+        labelled = tuple(LabelledText(text, cast(Label, label)) for text in references)
+        return Example(identifier, row.text("source"), references if label == "entailment" else (), labelled)
+
+
+def file_dataset(path: Path) -> type[FileDataset]:
+    files = _split_files(path) if path.is_dir() else {"test": path}
+    others = [split for split in files if split != "train"]
+    default = next((split for split in ("test", "validation") if split in files), (others or ["train"])[0])
+    attributes = {
+        "name": path.resolve().name,
+        "files": files,
+        "splits": tuple(files),
+        "default_split": default,
+    }
+    return type("FileDataset", (FileDataset,), attributes)
+
+
+def _split_files(folder: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        split = _SPLIT_NAMES.get(path.stem.lower(), path.stem.lower())
+        if path.suffix.lower() not in SUFFIXES or path.name.startswith((".", "~")) or split == "readme":
+            continue
+        if split in files:
+            raise FactbenchError(f"{files[split]} and {path.name} are both the {split} split. Move one away.")
+        files[split] = path
+    if not files:
+        raise FactbenchError(f"{folder} holds no split. Add files such as train.jsonl and test.csv.")
+    return files

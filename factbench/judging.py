@@ -1,0 +1,96 @@
+"""A critic as a run's judge: prepared once, never asked twice, and never trusted blindly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from factbench import options
+from factbench.errors import PluginFault, describe
+from factbench.hashing import code_hash, digest
+from factbench.interfaces import Critic
+from factbench.isolation import attempt, one_each
+from factbench.records import Input, Verdict
+from factbench.signatures import identity, signature
+from factbench.verdict_cache import VerdictCache, normalised
+
+if TYPE_CHECKING:
+    from factbench.workbench import PluginContext
+
+_PAIRS_AT_ONCE = 256
+_NO_SUPPORT = Verdict(support=0.0)
+
+
+class Judge:
+    def __init__(self, critic: Critic, context: PluginContext) -> None:
+        self.critic, self._context = critic, context
+        #: Both are empty until the critic is prepared.
+        self.signature = self.identity = ""
+        self.first_error: Exception | None = None
+        self._known: dict[str, Verdict | None] = {}
+        self._cache: VerdictCache
+        self._fault: PluginFault | None = None
+
+    def verdicts(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
+        if self._fault:
+            raise self._fault
+        pairs = list(zip(inputs, texts, strict=True))
+        keys = [_key(*pair) for pair in pairs]
+        try:
+            self._prepare()
+            self._learn({key: pair for key, pair in zip(keys, pairs, strict=True) if pair[1].strip()})
+        except Exception as error:
+            self._fault = PluginFault(f"The judge {self.critic.name} failed: {describe(error)}")
+            raise self._fault from error
+        return [
+            self._known[key] if text.strip() else _NO_SUPPORT for key, text in zip(keys, texts, strict=True)
+        ]
+
+    def known(self, item: Input, text: str) -> Verdict | None:
+        """A verdict that was already given."""
+        return self._known.get(_key(item, text)) if text.strip() else _NO_SUPPORT
+
+    def _prepare(self) -> None:
+        if self.signature:
+            return
+        critic, context = self.critic, self._context
+        critic.prepare(context)
+        self.identity = identity(critic, context)
+        self.signature = signature(critic, context, trained_on=context.trained_on)
+        key = [self.signature, options.values(critic), code_hash(type(critic)), context.arithmetic]
+        self._cache = VerdictCache(digest(key))
+
+    def _learn(self, pairs: dict[str, tuple[Input, str]]) -> None:
+        self._known |= self._cache.get([key for key in pairs if key not in self._known])
+        lengths = {key: len(item.source) + len(text) for key, (item, text) in pairs.items()}
+        # Similar lengths batch well, and the keys make the order independent of the dataset's.
+        todo = sorted(pairs.keys() - self._known.keys(), key=lambda key: (lengths[key], key))
+        parts = [todo[first : first + _PAIRS_AT_ONCE] for first in range(0, len(todo), _PAIRS_AT_ONCE)]
+        with self._context.progress("Judging", len(todo)) as advance:
+            # Short and long parts alternate, which keeps the estimate of the time left fair.
+            for number in range(len(parts)):
+                part = parts[~(number // 2) if number % 2 else number // 2]
+                verdicts, error = attempt(self._ask, [pairs[key] for key in part], any(self._known.values()))
+                self.first_error = self.first_error or error
+                self._known |= zip(part, verdicts, strict=True)
+                self._cache.put({key: v for key, v in zip(part, verdicts, strict=True) if v is not None})
+                advance(len(part))
+
+    def _ask(self, pairs: Sequence[tuple[Input, str]]) -> list[Verdict | None]:
+        answers = self.critic.judge([item for item, _ in pairs], [text for _, text in pairs])
+        return [_checked(answer) for answer in one_each(answers, len(pairs), "it", "verdicts")]
+
+
+def _checked(verdict: Any) -> Verdict | None:
+    if verdict is None:
+        return None
+    if not isinstance(verdict, Verdict):
+        raise PluginFault(f"it must return factbench.Verdict or None, not {type(verdict).__name__}.")
+    for probability in (verdict.support, verdict.contradiction or 0):
+        if not 0 <= probability <= 1:
+            raise ValueError(f"a verdict's probabilities must lie in 0..1, and one is {probability}")
+    return normalised(verdict)
+
+
+def _key(item: Input, text: str) -> str:
+    return digest([item.id, item.source, item.records, text])

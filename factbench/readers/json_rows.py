@@ -1,0 +1,90 @@
+"""JSON Lines, and JSON that holds a list of rows."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from factbench.errors import FactbenchError
+from factbench.readers.rows import Columns, Row
+
+
+def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
+    locate = cache(lambda names: columns.locate(names, ""))
+    for where, item in _items(path, columns, encoding):
+        if item is None or item == {}:
+            continue
+        if isinstance(item, str) and len(columns.required) == 1:
+            yield Row(where, dict.fromkeys(columns.required, item))
+            continue
+        if not isinstance(item, dict):
+            raise FactbenchError(f"{where}: a row must be an object with {', '.join(columns.required)}.")
+        try:
+            found = locate(tuple(item))
+        except FactbenchError as error:
+            raise type(error)(f"{where}{error}") from None
+        values = list(item.values())
+        yield Row(where, {key: values[index] for key, index in found.items()})
+
+
+def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, Any]]:
+    if _is_one_value_a_line(path, columns, encoding):
+        with path.open(encoding=encoding) as file:
+            for number, line in enumerate(file, 1):
+                if line.strip():
+                    # CommonGen's release has a comma before some closing braces.
+                    line = re.sub(r", ?}$", "}", line.strip().lstrip("\ufeff"))
+                    yield f"{path}, line {number}", _parsed(line, path, number)
+        return
+    whole = _parsed(path.read_text(encoding=encoding), path, 1)
+    for number, item in enumerate(_rows_in(whole, columns), 1):
+        yield f"{path}, item {number}", item
+
+
+def _is_one_value_a_line(path: Path, columns: Columns, encoding: str) -> bool:
+    """Go by the first line, since both layouts are saved under both suffixes."""
+    with path.open(encoding=encoding) as file:
+        lines = (line.strip() for line in file if line.strip())
+        first, more = next(lines, ""), next(lines, None) is not None
+    if first.startswith("[") or first == "{":
+        return False
+    return path.suffix.lower() != ".json" or not first or (more and first.endswith("}"))
+
+
+def _rows_in(whole: Any, columns: Columns) -> list[Any]:
+    if isinstance(whole, dict) and not columns.fit(list(whole)):
+        lists = [value for value in whole.values() if isinstance(value, list)]
+        if len(lists) == 1:
+            return lists[0]
+    return whole if isinstance(whole, list) else [whole]
+
+
+def _parsed(text: str, path: Path, first_line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        where = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
+        raise FactbenchError(f"{where}: this is not valid JSON ({error.msg}).") from error
+    except RecursionError as error:
+        raise FactbenchError(f"{path}, line {first_line}: the JSON is nested too deeply.") from error
+    except KeyError as error:
+        raise FactbenchError(
+            f"{path}, from line {first_line}: an object has the key {error} twice."
+        ) from error
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise KeyError(key)
+        found[key] = value
+    return found
+
+
+# Numbers stay as they were written, and pandas' NaN is a missing value.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
+)

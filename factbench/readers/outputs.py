@@ -1,0 +1,75 @@
+"""A file of outputs that some other program wrote, matched to the examples."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from factbench.errors import FactbenchError
+from factbench.readers import SUFFIXES, read_rows
+from factbench.readers.files import reading
+from factbench.readers.rows import Row
+from factbench.records import Example
+from factbench.text import counted
+
+_SEE_INPUTS = "`factbench inputs`, with the same --dataset, --split and --limit, lists what is expected."
+
+
+def read_outputs(path: Path, selected: Sequence[Example], whole: Sequence[Example]) -> list[tuple[str, ...]]:
+    """The samples for each selected example. The file may cover those alone, or the whole split."""
+    if path.suffix.lower() in set(SUFFIXES) - {".txt"}:
+        rows = list(read_rows(path, {"output": ["output", "outputs"]}, {"id": ["id"]}))
+    else:
+        rows = _lines(path, {len(selected), len(whole)})
+    if any("id" in row.values for row in rows):
+        by_id = _by_id(rows, whole)
+    else:
+        by_id = _by_order(path, rows, selected, whole)
+    missing = [example.id for example in selected if example.id not in by_id]
+    if missing:
+        raise FactbenchError(
+            f"{path} has outputs for {len(selected) - len(missing):,} of {counted(len(selected), 'example')}; "
+            f"the first id without one is {missing[0]!r}. Give a failed output as empty text. {_SEE_INPUTS}"
+        )
+    outputs = [tuple(by_id[example.id]) for example in selected]
+    for example, texts in zip(selected, outputs, strict=True):
+        if len(texts) != len(outputs[0]):
+            raise FactbenchError(
+                f"{path} has {counted(len(outputs[0]), 'output')} for id {selected[0].id!r} but {len(texts)} "
+                f"for id {example.id!r}. Give every id the same number."
+            )
+    return outputs
+
+
+def _lines(path: Path, expected: set[int]) -> list[Row]:
+    with reading(path, "utf-8-sig"), path.open(encoding="utf-8-sig") as file:
+        lines = [line.strip() for line in file]
+    written = [line for line in lines if line]
+    # Spare blank lines at the end are harmless only where no other line is blank.
+    if len(lines) not in expected and len(written) in expected and lines[: len(written)] == written:
+        lines = written
+    return [Row(f"{path}, line {number}", {"output": line}) for number, line in enumerate(lines, 1)]
+
+
+def _by_order(
+    path: Path, rows: Sequence[Row], selected: Sequence[Example], whole: Sequence[Example]
+) -> dict[str, list[str]]:
+    for examples in (selected, whole):
+        if len(rows) == len(examples):
+            return {e.id: row.texts("output") or [""] for e, row in zip(examples, rows, strict=True)}
+    of_whole = f" (of {len(whole):,} in the split)" if len(whole) > len(selected) else ""
+    blank = sum(not any(row.texts("output")) for row in rows)
+    with_blanks = f", {blank:,} of them blank," if blank else ""
+    raise FactbenchError(
+        f"{path} has {counted(len(rows), 'output')}{with_blanks} for {counted(len(selected), 'example')}"
+        f"{of_whole}. {_SEE_INPUTS}"
+    )
+
+
+def _by_id(rows: Sequence[Row], whole: Sequence[Example]) -> dict[str, list[str]]:
+    known = {example.id for example in whole}
+    found = defaultdict(list)
+    for row in rows:
+        if row.text("id") not in known:
+            raise FactbenchError(f"{row.where}: no example has the id {row.text('id')!r}. {_SEE_INPUTS}")
+        found[row.text("id")] += row.texts("output") or [""]
+    return found

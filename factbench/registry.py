@@ -1,0 +1,115 @@
+"""The installed plugins, by kind and name."""
+
+import dataclasses
+import inspect
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, NamedTuple
+
+import pluggy
+
+from factbench import hookspecs
+from factbench.errors import UsageError, describe, unknown
+from factbench.interfaces import Critic, Dataset, Generator, Metric, Plugin
+from factbench.reporting import Reporter
+
+
+class Kind(NamedTuple):
+    noun: str
+    hook: str
+
+
+KINDS: dict[type[Plugin], Kind] = {
+    Generator: Kind("system", "factbench_generators"),
+    Critic: Kind("critic", "factbench_critics"),
+    Metric: Kind("metric", "factbench_metrics"),
+    Dataset: Kind("dataset", "factbench_datasets"),
+}
+
+
+class Offer(NamedTuple):
+    plugin: type[Any]
+    package: str
+    version: str
+
+
+class Registry:
+    """Loads each entry point by itself, so that a broken one costs only its own plugins."""
+
+    def __init__(self, points: Iterable[EntryPoint] | None = None) -> None:
+        self.problems: list[str] = []
+        self._offers: dict[type[Plugin], dict[str, list[Offer]]] = {kind: defaultdict(list) for kind in KINDS}
+        points = entry_points(group="factbench") if points is None else points
+        for point in sorted(points, key=lambda point: (point.name, point.value)):
+            package, version = (point.dist.name, point.dist.version) if point.dist else (point.module, "")
+            try:
+                found = _collect(point.load())
+            except (Exception, SystemExit) as error:
+                self.problems.append(
+                    f"The plugin {point.name} of {package} failed to load: {describe(error)}"
+                )
+                continue
+            for kind, plugin in found:
+                offers = self._offers[kind][plugin.name]
+                if all(offer.plugin is not plugin for offer in offers):
+                    offers.append(Offer(plugin, package, version))
+
+    def offers(self, kind: type[Plugin]) -> list[Offer]:
+        return [offer for offers in self._offers[kind].values() for offer in offers]
+
+    def names(self, kind: type[Plugin]) -> list[str]:
+        return list(self._offers[kind])
+
+    def find(self, kind: Any, name: str) -> type[Any]:
+        noun = KINDS[kind].noun
+        if name not in self._offers[kind]:
+            raise unknown(noun, name, self._offers[kind])
+        first, *rivals = offers = self._offers[kind][name]
+        if rivals:
+            owners = " and ".join(f"{offer.package} ({offer.plugin.__module__})" for offer in offers)
+            raise UsageError(f"The {noun} name {name!r} is claimed by {owners}. Uninstall or rename one.")
+        return first.plugin
+
+    def versions(self, plugins: Iterable[Plugin]) -> dict[str, str]:
+        used = {type(plugin) for plugin in plugins}
+        return {o.package: o.version for kind in KINDS for o in self.offers(kind) if o.plugin in used}
+
+
+def _collect(module: object) -> list[tuple[type[Plugin], type[Plugin]]]:
+    manager = pluggy.PluginManager("factbench")
+    manager.add_hookspecs(hookspecs)
+    manager.register(module)
+    manager.check_pending()
+    found = [
+        (kind, _checked(plugin, kind, hook))
+        for kind, (_, hook) in KINDS.items()
+        for plugins in getattr(manager.hook, hook)()
+        for plugin in plugins
+    ]
+    if not any(getattr(manager.hook, kind.hook).get_hookimpls() for kind in KINDS.values()):
+        raise TypeError("it has no function marked with @factbench.hookimpl")
+    return found
+
+
+def _checked(plugin: Any, kind: type[Plugin], hook: str) -> type[Plugin]:
+    if not (isinstance(plugin, type) and issubclass(plugin, kind)):
+        raise TypeError(f"{hook} must return subclasses of factbench.{kind.__name__}, not {plugin!r}")
+    if dataclasses.is_dataclass(plugin) and "name" in {field.name for field in dataclasses.fields(plugin)}:
+        raise TypeError(f"the name of {plugin.__name__} must be a class variable: drop its annotation")
+    if not isinstance(getattr(plugin, "name", None), str):
+        raise TypeError(f"{plugin.__name__} needs a name")
+    if inspect.isabstract(plugin):
+        missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
+        raise TypeError(f"{plugin.__name__} must define {missing}")
+    return plugin
+
+
+@cache
+def installed() -> Registry:
+    """This environment's plugins. Those that fail to load are named once."""
+    registry = Registry()
+    for problem in registry.problems:
+        Reporter().warn(problem)
+    return registry

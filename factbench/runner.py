@@ -1,0 +1,173 @@
+"""A stored run on its way through the stages. Each stage's result is kept as soon as it exists."""
+
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from factbench import diagnostics, options, provenance
+from factbench.errors import FactbenchError, RunFailed, describe
+from factbench.generation import generate_parts
+from factbench.hashing import code_hash, digest
+from factbench.interfaces import Generator, Metric, Plugin
+from factbench.records import Example
+from factbench.scoring import NothingScored, Scorer
+from factbench.store import DONE, FAILED, INTERRUPTED, Run
+from factbench.store.recording import Recorder
+from factbench.text import counted, one_line, storable
+from factbench.training import fit_or_load, learns
+from factbench.verdict_cache import as_json
+from factbench.workbench import PluginContext, Workbench
+
+Outputs = list[tuple[str, ...]]
+
+
+class Runner:
+    def __init__(self, run: Run, recorder: Recorder, bench: Workbench, examples: Sequence[Example]) -> None:
+        self._run, self._recorder, self._bench, self._examples = run, recorder, bench, examples
+        self._journal = bench.journal
+        self._journal.warnings += run.warnings
+        self._provenance: dict[str, Any] = dict(run.provenance)
+        self._suspects: list[list[int]] = list(run.suspects)
+        self._doing = "The run"
+
+    @contextmanager
+    def recorded(self, plugins: Sequence[Plugin]) -> Iterator[None]:
+        """Leave the run done, failed or interrupted. A run that was done stays so if rescoring fails."""
+        status, message = DONE, None
+        try:
+            with _sigterm_as_interrupt():
+                yield
+        except KeyboardInterrupt:
+            status = INTERRUPTED
+            self._journal.reporter.say(f"Run {self._run.id} was interrupted. It keeps what it had produced.")
+            raise
+        except (Exception, SystemExit) as error:
+            status, message = FAILED, describe(error)
+            if not isinstance(error, FactbenchError):
+                message = f"{self._doing} crashed: {message}"
+            raise RunFailed(f"Run {self._run.id}: {message}", self._run.id) from error
+        finally:
+            self._finish(plugins, *((DONE, None) if self._run.status == DONE else (status, message)))
+
+    def check_for_leaks(self) -> None:
+        splits = self._bench.splits()
+        shared = splits.sources_also_in_train(self._examples)
+        self._provenance["data"] = {
+            "training_hash": splits.training_hash,
+            "training_examples": len(splits.train),
+            "evaluation_sources_in_training": shared,
+        }
+        if shared:
+            self._journal.warn(f"The training split also has {counted(shared, 'evaluation source')}.")
+
+    def produce(self, system: Generator) -> Outputs:
+        self._doing = f"The system {system.name}"
+        context = PluginContext(self._bench, system, self._run.seed or 0)
+        recipe = {"version": system.version, "code": code_hash(type(system)), **system.revisions(context)}
+        self._provenance |= {"system": recipe, "critics_used": context.traces.critics}
+        if learns(system):
+            if (
+                self._bench.splits().validation
+                and self._run.split == self._bench.splits().dataset.validation_split
+            ):
+                self._journal.warn("The system may have tuned on this split. Report its scores on another.")
+            with self._journal.stage("training"):
+                fit_or_load(system, context)
+        data = self._bench.splits().training_hash if learns(system) else context.trained_on
+        values = options.values(system, without=("speed",))
+        self._recorder.update(configuration=digest([system.name, values, recipe, data, self._run.samples]))
+        outputs: Outputs = []
+        with self._journal.stage("generating"):
+            for examples, texts in generate_parts(system, self._examples, context):
+                self._recorder.add_outputs(len(outputs), examples, texts)
+                outputs += texts
+        return outputs
+
+    def assess(self, outputs: Outputs, metrics: Sequence[Metric]) -> None:
+        """A metric that fails costs no other score."""
+        self._doing = "Scoring"
+        scorer = Scorer(self._bench, self._examples, outputs, self._provenance.get("critics_used", ()))
+        for finding in diagnostics.examine(scorer.predictions):
+            self._journal.warn(finding.message)
+            self._show(finding.suspects, outputs)
+        failures: dict[str, tuple[Exception, list[str]]] = {}
+        try:
+            for metric in metrics:
+                try:
+                    self._score(scorer, metric, outputs)
+                except NothingScored as nothing:
+                    self._journal.warn(str(nothing))
+                except Exception as error:
+                    failures.setdefault(describe(error), (error, []))[1].append(metric.name)
+        finally:
+            self._keep_verdicts(scorer)
+        if failures:
+            reasons = " ".join(
+                f"No {', '.join(names)}: {why.rstrip('.')}." for why, (_, names) in failures.items()
+            )
+            raise FactbenchError(
+                f"{reasons} The outputs and other scores are kept; once this is mended, "
+                f"use `factbench rescore {self._run.id}`."
+            ) from next(iter(failures.values()))[0]
+
+    def _score(self, scorer: Scorer, metric: Metric, outputs: Outputs) -> None:
+        with self._journal.stage(metric.name):
+            score = scorer.score(metric)
+        if doubt := metric.doubt(score.value):
+            score.warnings.append(doubt)
+            self._journal.say_once(doubt)
+            self._show([[position, 0] for position in range(len(outputs))][: diagnostics.SHOWN], outputs)
+        self._recorder.add_score(score)
+
+    def _show(self, suspects: list[list[int]], outputs: Outputs) -> None:
+        if self._suspects:
+            return
+        self._suspects = suspects
+        for position, sample in suspects:
+            text = outputs[position][sample]
+            self._journal.reporter.say(
+                f'  output for {self._examples[position].id}: "{one_line(text[:200])}"'
+            )
+
+    def _keep_verdicts(self, scorer: Scorer) -> None:
+        judge = self._bench.judge
+        if judge is None or not judge.signature:
+            return
+        rows = [[judge.known(p.input, text) for text in p.outputs] for p in scorer.predictions]
+        given = {n: [v and as_json(v) for v in row] for n, row in enumerate(rows) if any(row)}
+        self._recorder.add_verdicts(judge.signature, given)
+        self._provenance["judge"] = judge.signature
+
+    def _finish(self, plugins: Sequence[Plugin], status: str, message: str | None) -> None:
+        journal, record = self._journal, self._provenance
+        journal.write_curves()
+        this_time = {
+            "versions": provenance.library_versions() | self._bench.registry.versions(plugins),
+            "hardware": provenance.hardware(self._bench.device.description),
+            "seconds": journal.seconds,
+            "notes": journal.notes,
+        }
+        # Rescoring must not overwrite how the outputs were made.
+        record |= {"rescored": this_time} if "versions" in record else this_time
+        self._recorder.update(
+            status=status,
+            error=message and storable(message),
+            provenance=record,
+            warnings=journal.warnings,
+            suspects=self._suspects,
+        )
+
+
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """Schedulers stop jobs with SIGTERM."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,111 @@
+"""From predictions to scores with intervals."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from factbench import bootstrap
+from factbench.errors import PluginFault, describe
+from factbench.hashing import digest
+from factbench.interfaces import Metric
+from factbench.isolation import attempt, one_each
+from factbench.records import Example, Prediction
+from factbench.signatures import signature
+from factbench.store import Score
+from factbench.workbench import PluginContext, Workbench
+
+Statistics = list[float] | None
+
+
+class Scorer:
+    def __init__(
+        self,
+        bench: Workbench,
+        examples: Sequence[Example],
+        outputs: Sequence[tuple[str, ...]],
+        critics_used: Collection[str],
+    ) -> None:
+        self._bench, self._critics_used = bench, critics_used
+        self._resampler = bootstrap.Resampler(examples)
+        self.predictions = [
+            Prediction(e.input, e.references, o) for e, o in zip(examples, outputs, strict=True)
+        ]
+
+    def score(self, metric: Metric) -> Score:
+        context = PluginContext(self._bench, metric, warns_run=False)
+        rows = self._measure(metric, context)
+        scored = [index for index, row in enumerate(rows) if row is not None]
+        value, replicates = self._resampler.estimate(rows, metric.reduce)
+        if not math.isfinite(value) or np.isnan(replicates).all():
+            raise PluginFault(f"its reduce gave {value}, which is no score.")
+        low, high = bootstrap.percentile_interval(value, replicates)
+        judge = self._bench.judge if context.used_judge else None
+        self_judged = any(critic in self._critics_used for critic in context.traces.critics)
+        if self_judged:
+            context.warn(
+                "This run marks its own work: its judge also guided the system. Use another --judge."
+            )
+        return Score(
+            metric=metric.name,
+            signature=signature(
+                metric,
+                context,
+                samples=context.samples if metric.compares_samples else None,
+                trained_on=context.trained_on,
+                judge=f"({judge.signature})" if judge else None,
+            ),
+            coverage=digest(sorted(self._resampler.hashes[index] for index in scored)),
+            n=len(scored),
+            sources=len({self._resampler.source_of[index] for index in scored}),
+            value=value,
+            low=low,
+            high=high,
+            higher_is_better=metric.higher_is_better,
+            bounds=list(metric.bounds),
+            self_judged=self_judged,
+            warnings=context.traces.warnings,
+            scheme=bootstrap.SCHEME,
+            replicates=bootstrap.pack(value, replicates),
+        )
+
+    def _measure(self, metric: Metric, context: PluginContext) -> list[Statistics]:
+        def measure(predictions: Sequence[Prediction]) -> list[Statistics]:
+            rows = one_each(
+                metric.measure(list(predictions), context), len(predictions), "it", "measurements"
+            )
+            return list(map(_statistics, rows))
+
+        able = [i for i, p in enumerate(self.predictions) if p.references or "references" not in metric.needs]
+        measured, error = attempt(measure, [self.predictions[index] for index in able])
+        by_index = dict(zip(able, measured, strict=True))
+        rows = [by_index.get(index) for index in range(len(self.predictions))]
+        if len({len(row) for row in rows if row is not None}) > 1:
+            raise PluginFault("its rows of numbers must all have the same length.")
+        if context.used_judge and self._bench.judge:
+            error = error or self._bench.judge.first_error
+        if unscored := sum(row is None for row in rows):
+            cause = f" First error: {describe(error)}" if error else ""
+            message = f"{metric.name} could not score {unscored:,} of {len(rows):,} examples.{cause}"
+            if unscored == len(rows):
+                raise NothingScored(message) if error is None else PluginFault(describe(error))
+            context.warn(message)
+        return rows
+
+
+class NothingScored(Exception):
+    """The metric works, but does not apply to any of these predictions."""
+
+
+def _statistics(measurement: Any) -> Statistics:
+    if measurement is None:
+        return None
+    numbers = np.asarray(measurement)
+    if numbers.dtype.kind not in "biuf" or numbers.ndim > 1 or not numbers.size:
+        raise PluginFault(
+            f"it must give a number, a row of numbers or None, not {type(measurement).__name__}."
+        )
+    if not np.isfinite(numbers).all():
+        raise ValueError("it gave NaN or infinity; None marks an example that it cannot score")
+    return np.atleast_1d(numbers).astype(float).tolist()

@@ -1,0 +1,59 @@
+"""Runs that differ only in their seed, and the columns in which such rows can be compared."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from factbench.significance import Estimate
+from factbench.store import Run, Score
+from factbench.summaries import in_order, variant_name
+
+
+class Column(NamedTuple):
+    """Scores are comparable only if all of this agrees."""
+
+    metric: str
+    signature: str
+    coverage: str
+    scheme: int
+
+
+class SeedRow:
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.runs = runs
+        self.scores: dict[Column, list[Score]] = {}
+        for run in runs:
+            for score in in_order(run):
+                column = Column(score.metric, score.signature, score.coverage, score.scheme)
+                self.scores.setdefault(column, []).append(score)
+
+    @cached_property
+    def estimates(self) -> dict[Column, Estimate]:
+        return {column: Estimate.of(scores) for column, scores in self.scores.items()}
+
+    def interval(self, column: Column) -> tuple[float, float]:
+        """One seed keeps its own interval; several add the variance between them."""
+        first, *more = self.scores[column]
+        if not more:
+            return first.low, first.high
+        estimate = self.estimates[column]
+        low, high = estimate.value - estimate.margin(), estimate.value + estimate.margin()
+        least, most = first.bounds
+        return low if least is None else max(low, least), high if most is None else min(high, most)
+
+
+def name_columns(rows: Sequence[SeedRow]) -> dict[str, Column]:
+    """Of a metric's variants, the one that most rows have (then the widest, then the oldest) gets its name."""
+    uses = Counter(column for row in rows for column in row.scores)
+    first_scores = {column: row.scores[column][0] for row in reversed(rows) for column in row.scores}
+    variants = defaultdict(list)
+    for column in uses:
+        variants[column.metric].append(column)
+    return {
+        variant_name(metric, number): column
+        for metric, columns in variants.items()
+        for number, column in enumerate(
+            sorted(columns, key=lambda c: (-uses[c], -first_scores[c].n, first_scores[c].id)), 1
+        )
+    }

@@ -1,0 +1,125 @@
+"""A dataset's splits, loaded when first needed, and the part of one that is evaluated."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from factbench import options
+from factbench.errors import FactbenchError, UsageError, unknown
+from factbench.file_dataset import file_dataset
+from factbench.hashing import digest, source_hash, training_hash
+from factbench.interfaces import Dataset
+from factbench.records import Example
+from factbench.registry import Registry
+from factbench.text import storable
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Selection:
+    split: str
+    limit: int
+    #: What is evaluated, in the dataset's order.
+    examples: list[Example]
+    #: The same before `limit`.
+    whole: list[Example]
+
+
+class Splits:
+    def __init__(self, dataset: Dataset, data_dir: StrPath | None = None) -> None:
+        self.dataset = dataset
+        self._data_dir = data_dir or os.environ.get("FACTBENCH_DATA")
+        self._loaded: dict[str, list[Example]] = {}
+
+    @classmethod
+    def named(
+        cls, name: StrPath, given: Mapping[str, Any], registry: Registry, data_dir: StrPath | None = None
+    ) -> "Splits":
+        """A registered name wins over a file of the same name, which ./ reaches."""
+        path = Path(name).expanduser()
+        if isinstance(name, str) and name in registry.names(Dataset):
+            plugin = registry.find(Dataset, name)
+        elif os.fspath(name) and path.exists():
+            plugin = file_dataset(path)
+        elif path.suffix or len(path.parts) > 1:
+            raise UsageError(f"There is no file or folder {path}, and no dataset of that name.")
+        else:
+            raise unknown("dataset", str(name), registry.names(Dataset))
+        return cls(options.create(plugin, given, prefix="dataset."), data_dir)
+
+    @property
+    def has_train(self) -> bool:
+        return self.dataset.train_split in self.dataset.splits
+
+    @property
+    def train(self) -> list[Example]:
+        return self._load(self.dataset.train_split) if self.has_train else []
+
+    @property
+    def validation(self) -> list[Example]:
+        split = self.dataset.validation_split
+        return (
+            self._load(split) if split in self.dataset.splits and split != self.dataset.default_split else []
+        )
+
+    @cached_property
+    def training_hash(self) -> str:
+        return digest([training_hash(self.train), training_hash(self.validation)])
+
+    def select(self, split: str | None, limit: int | None) -> Selection:
+        """Keep the `limit` sources of lowest hash, with all their rows; 0 keeps all."""
+        dataset = self.dataset
+        split = dataset.default_split if split is None else split
+        limit = (dataset.default_limit or 0) if limit is None else limit
+        if split not in dataset.splits:
+            raise unknown(f"split of {dataset.name}", split, dataset.splits)
+        if limit < 0:
+            raise UsageError(f"--limit {limit}: it must be a number of sources, or 0 for all.")
+        whole = [example for example in self._load(split) if example.references or not example.labelled]
+        if not whole:
+            raise FactbenchError(f"The {split} split of {dataset.name} has no examples to evaluate.")
+        repeated, count = Counter(example.id for example in whole).most_common(1)[0]
+        if count > 1:
+            raise FactbenchError(
+                f"The {split} split of {dataset.name} has the id {repeated!r} {count} times."
+            )
+        hashes = list(map(source_hash, whole))
+        kept = set(sorted(set(hashes))[: limit or None])
+        return Selection(split, limit, [e for e, h in zip(whole, hashes, strict=True) if h in kept], whole)
+
+    def sources_also_in_train(self, examples: Sequence[Example]) -> int:
+        """Sources count as equal if their letters and digits are, in lower case."""
+        return len(set(map(_gist, examples)) & set(map(_gist, self.train)))
+
+    def _load(self, split: str) -> list[Example]:
+        if split not in self._loaded:
+            examples = list(self.dataset.load(split, self._folder()))
+            if not all(isinstance(example, Example) for example in examples):
+                raise FactbenchError(
+                    f"The dataset {self.dataset.name} must return factbench.Example objects."
+                )
+            self._loaded[split] = list(map(_tidied, examples))
+        return self._loaded[split]
+
+    def _folder(self) -> Path | None:
+        return Path(self._data_dir).expanduser() / self.dataset.name if self._data_dir else None
+
+
+def _tidied(example: Example) -> Example:
+    references = [example.references] if isinstance(example.references, str) else example.references
+    return replace(
+        example,
+        id=storable(str(example.id)),
+        source=storable(example.source),
+        references=tuple(storable(text) for text in references if text.strip()),
+    )
+
+
+def _gist(example: Example) -> str:
+    return re.sub(r"[\W_]+", "", example.source.lower()) or source_hash(example)

@@ -1,0 +1,123 @@
+"""The tables. A change here needs a migration in `migrations/versions`."""
+
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, ForeignKey, MetaData, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+RUNNING, DONE, FAILED, INTERRUPTED = "running", "done", "failed", "interrupted"
+
+
+class Base(DeclarativeBase):
+    # SQLite alters a table by copying it, which loses unnamed constraints.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {dict[str, Any]: JSON, list[Any]: JSON}  # type: ignore[misc]
+
+
+def _of_run(primary_key: bool = True) -> Mapped[int]:
+    return mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=primary_key)
+
+
+class Run(Base):
+    __tablename__ = "runs"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # a deleted run's id is never given again
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    #: The same in every database that the run is copied to.
+    uid: Mapped[str] = mapped_column(unique=True)
+    started: Mapped[str]  # ISO 8601, UTC
+    status: Mapped[str]
+    error: Mapped[str | None]
+    system: Mapped[str]
+    dataset: Mapped[str]
+    split: Mapped[str]
+    #: The hash of the evaluated examples.
+    board: Mapped[str]
+    #: Equal for runs that differ in their seed alone.
+    configuration: Mapped[str] = mapped_column(default="")
+    seed: Mapped[int | None]
+    n: Mapped[int]
+    samples: Mapped[int]
+    reference_row: Mapped[bool]
+    has_text: Mapped[bool] = mapped_column(default=True)
+    #: What was asked for, with every option resolved.
+    settings: Mapped[dict[str, Any]]
+    provenance: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    warnings: Mapped[list[Any]] = mapped_column(default=list)
+    #: [position, sample] of the outputs that are shown with the warnings.
+    suspects: Mapped[list[Any]] = mapped_column(default=list)
+
+    scores: Mapped[list["Score"]] = relationship(lazy="selectin", order_by="Score.id", viewonly=True)
+
+
+class Score(Base):
+    __tablename__ = "scores"
+    __table_args__ = (UniqueConstraint("run_id", "signature"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[int] = _of_run(primary_key=False)
+    metric: Mapped[str]
+    signature: Mapped[str]
+    #: The hash of the examples that were scored.
+    coverage: Mapped[str]
+    n: Mapped[int]
+    sources: Mapped[int]
+    value: Mapped[float]
+    low: Mapped[float]
+    high: Mapped[float]
+    higher_is_better: Mapped[bool | None]
+    bounds: Mapped[list[Any]]
+    self_judged: Mapped[bool]
+    warnings: Mapped[list[Any]]
+    scheme: Mapped[int]
+    replicates: Mapped[bytes]
+
+
+class StoredExample(Base):
+    """Shared by all runs that evaluated it."""
+
+    __tablename__ = "examples"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[str]
+    source: Mapped[str]
+    references: Mapped[list[Any]]
+    records: Mapped[list[Any]]
+    group: Mapped[str | None]
+
+
+class Output(Base):
+    __tablename__ = "outputs"
+
+    run_id: Mapped[int] = _of_run()
+    position: Mapped[int] = mapped_column(primary_key=True)
+    example: Mapped[str] = mapped_column(ForeignKey("examples.key"), index=True)
+    texts: Mapped[list[Any]]
+
+
+class StoredVerdicts(Base):
+    """One judge's verdicts on an example's outputs."""
+
+    __tablename__ = "verdicts"
+
+    run_id: Mapped[int] = _of_run()
+    judge: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    verdicts: Mapped[list[Any]]
+
+
+class CurvePoint(Base):
+    __tablename__ = "curves"
+
+    run_id: Mapped[int] = _of_run()
+    name: Mapped[str] = mapped_column(primary_key=True)
+    step: Mapped[int] = mapped_column(primary_key=True)
+    #: NULL for NaN and infinity.
+    value: Mapped[float | None]

@@ -1,0 +1,84 @@
+"""Reading runs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from factbench.errors import UsageError, unknown
+from factbench.records import Example, Record
+from factbench.store.models import DONE, CurvePoint, Output, Run, StoredExample, StoredVerdicts
+
+
+class Evaluated(NamedTuple):
+    position: int
+    example: Example
+    outputs: tuple[str, ...]
+
+
+def all_runs(session: Session) -> list[Run]:
+    return list(session.scalars(select(Run).order_by(Run.started, Run.id)))
+
+
+def find_run(session: Session, reference: int | str) -> Run:
+    """By id; "last" is the newest run, and a system's name its newest finished run."""
+    text = str(reference).strip()
+    newest = select(Run).order_by(Run.started.desc(), Run.id.desc()).limit(1)
+    last = session.scalar(newest)
+    if last is None:
+        raise UsageError(f"There is no run {text}: the database has no runs. Check --db or FACTBENCH_DB.")
+    if text == "last":
+        return last
+    if text.isdecimal():
+        run = session.get(Run, int(text)) if len(text) < 18 else None
+        if run is None:
+            raise UsageError(f"There is no run {text}. `factbench list runs` shows those there are.")
+        return run
+    named = newest.where(Run.system == text)
+    run = session.scalar(named.where(Run.status == DONE)) or session.scalar(named)
+    if run is None:
+        raise unknown("run", text, {"last", *session.scalars(select(Run.system))})
+    return run
+
+
+def newest_per_seed(runs: Sequence[Run]) -> list[Run]:
+    """A repeated seed is no new evidence, so only its newest run counts."""
+    newest = {run.seed: run for run in sorted(runs, key=lambda run: (run.started, run.id))}
+    return sorted(newest.values(), key=lambda run: run.id)
+
+
+def seeds_of(session: Session, run: Run) -> list[Run]:
+    """The finished runs that share a leaderboard row with `run`."""
+    alike = select(Run).where(
+        Run.board == run.board, Run.configuration == run.configuration, Run.status == DONE
+    )
+    return newest_per_seed(list(session.scalars(alike)))
+
+
+def evaluated(
+    session: Session, run: Run, limit: int | None = None, positions: Sequence[int] | None = None
+) -> list[Evaluated]:
+    query = select(Output, StoredExample).join(StoredExample).where(Output.run_id == run.id)
+    if positions is not None:
+        query = query.where(Output.position.in_(positions))
+    found = []
+    for output, stored in session.execute(query.order_by(Output.position).limit(limit)):
+        records = tuple(Record(*record) for record in stored.records)
+        example = Example(stored.id, stored.source, tuple(stored.references), (), records, stored.group)
+        found.append(Evaluated(output.position, example, tuple(output.texts)))
+    return found
+
+
+def verdicts(session: Session, run: Run, judge: str) -> dict[int, list[Any]]:
+    query = select(StoredVerdicts).where(StoredVerdicts.run_id == run.id, StoredVerdicts.judge == judge)
+    return {row.position: row.verdicts for row in session.scalars(query)}
+
+
+def curves(session: Session, run: Run) -> dict[str, list[tuple[int, float | None]]]:
+    found = defaultdict(list)
+    query = select(CurvePoint).where(CurvePoint.run_id == run.id).order_by(CurvePoint.name, CurvePoint.step)
+    for point in session.scalars(query):
+        found[point.name].append((point.step, point.value))
+    return dict(found)

@@ -1,0 +1,105 @@
+"""Writing runs. Each call is one short transaction, so that many runs can share a file."""
+
+import math
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from factbench.hashing import digest
+from factbench.records import Example
+from factbench.store.database import Database
+from factbench.store.models import (
+    RUNNING,
+    Base,
+    CurvePoint,
+    Output,
+    Run,
+    Score,
+    StoredExample,
+    StoredVerdicts,
+)
+
+
+@dataclass(frozen=True)
+class Recorder:
+    database: Database
+    run_id: int
+
+    @classmethod
+    def start(cls, database: Database, run: Run) -> "Recorder":
+        run.uid, run.status = str(uuid.uuid4()), RUNNING
+        run.started = datetime.now(UTC).isoformat(timespec="microseconds")
+        with database.writing() as session:
+            session.add(run)
+        return cls(database, run.id)
+
+    def update(self, **values: Any) -> None:
+        with self.database.writing() as session:
+            session.execute(update(Run).where(Run.id == self.run_id).values(values))
+
+    def add_outputs(self, first: int, examples: Sequence[Example], outputs: Sequence[Sequence[str]]) -> None:
+        stored: list[dict[str, Any]] = [
+            {
+                "id": e.id,
+                "source": e.source,
+                "references": e.references,
+                "records": e.records,
+                "group": e.group,
+            }
+            for e in examples
+        ]
+        keys = list(map(digest, stored))
+        rows = [
+            {"run_id": self.run_id, "position": position, "example": key, "texts": texts}
+            for position, (key, texts) in enumerate(zip(keys, outputs, strict=True), first)
+        ]
+        with self.database.writing() as session:
+            insert_rows(session, StoredExample, [e | {"key": k} for e, k in zip(stored, keys, strict=True)])
+            insert_rows(session, Output, rows)
+
+    def add_verdicts(self, judge: str, by_position: Mapping[int, Sequence[Any]]) -> None:
+        rows = [
+            {"run_id": self.run_id, "judge": judge, "position": position, "verdicts": verdicts}
+            for position, verdicts in by_position.items()
+        ]
+        with self.database.writing() as session:
+            insert_rows(session, StoredVerdicts, rows, on_conflict="REPLACE")
+
+    def add_curve_points(self, points: Iterable[tuple[str, int, float]]) -> None:
+        rows = [
+            {
+                "run_id": self.run_id,
+                "name": name,
+                "step": step,
+                "value": value if math.isfinite(value) else None,
+            }
+            for name, step, value in points
+        ]
+        with self.database.writing() as session:
+            insert_rows(session, CurvePoint, rows, on_conflict="REPLACE")
+
+    def add_score(self, score: Score) -> None:
+        """It replaces a score of the same signature."""
+        score.run_id = self.run_id
+        with self.database.writing() as session:
+            session.execute(
+                delete(Score).where(Score.run_id == self.run_id, Score.signature == score.signature)
+            )
+            session.add(score)
+
+
+def insert_rows(
+    session: Session, table: type[Base], rows: Sequence[Mapping[str, Any]], on_conflict: str = "IGNORE"
+) -> None:
+    if rows:
+        session.connection().execute(insert(table).prefix_with(f"OR {on_conflict}"), rows)
+
+
+def delete_runs(session: Session, ids: Sequence[int]) -> None:
+    session.execute(delete(Run).where(Run.id.in_(ids)))
+    session.execute(delete(StoredExample).where(StoredExample.key.not_in(select(Output.example))))

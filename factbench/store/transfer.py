@@ -1,0 +1,108 @@
+"""Copying runs between databases, whole and without duplicates."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from factbench.errors import FactbenchError, UsageError
+from factbench.store import queries
+from factbench.store.database import Database
+from factbench.store.models import DONE, Base, CurvePoint, Output, Run, Score, StoredExample, StoredVerdicts
+from factbench.store.recording import insert_rows
+
+MOST_CURVE_POINTS = 20
+Rows = list[dict[str, Any]]
+
+
+def export_runs(
+    database: Database, out: Path, references: Sequence[int | str], without_text: bool, force: bool
+) -> list[int]:
+    """Write a new database, in which runs keep their ids."""
+    if out.exists() and database.path.exists() and out.samefile(database.path):
+        raise UsageError(f"{out} is the database being exported. Name another file with --out.")
+    if out.exists() and (out.is_dir() or not force):
+        raise UsageError(f"{out} exists. Name a new file with --out, or replace a file with --force.")
+    with database.reading() as session:
+        runs = [queries.find_run(session, r) for r in references] or queries.all_runs(session)
+    if not runs:
+        raise FactbenchError(f"{database.path} has no runs to export. Check --db or FACTBENCH_DB.")
+    ids = sorted({run.id for run in runs})
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+        target = Database(Path(folder) / out.name)
+        for run_id in ids:
+            tables = _read(database, run_id)
+            _write(target, _without_text(tables) if without_text else tables, keep_id=True)
+        target.path.replace(out)
+    return ids
+
+
+def import_runs(database: Database, file: Path) -> dict[str, list[int]]:
+    """Add the runs that are new. One that is known gains the scores and text that it lacked."""
+    if not file.is_file():
+        raise UsageError(f"There is no file {file} to import.")
+    source = Database(file)
+    with source.reading() as session:
+        ids = [run.id for run in queries.all_runs(session)]
+    outcome: dict[str, list[int]] = {"added": [], "known": []}
+    for run_id in ids:
+        new_id, is_new = _write(database, _read(source, run_id), keep_id=False)
+        outcome["added" if is_new else "known"].append(new_id)
+    return outcome
+
+
+def _read(database: Database, run_id: int) -> dict[type[Base], Rows]:
+    def rows(session: Session, table: type[Base], condition: Any) -> Rows:
+        query = select(table.__table__).where(condition).order_by(*table.__table__.primary_key)
+        return [dict(row) for row in session.execute(query).mappings()]
+
+    with database.reading() as session:
+        examples = StoredExample.key.in_(select(Output.example).where(Output.run_id == run_id))
+        tables = {
+            Run: rows(session, Run, Run.id == run_id),
+            StoredExample: rows(session, StoredExample, examples),
+        }
+        for table in (Output, StoredVerdicts, CurvePoint, Score):
+            tables[table] = rows(session, table, table.run_id == run_id)
+    return tables
+
+
+def _without_text(tables: dict[type[Base], Rows]) -> dict[type[Base], Rows]:
+    """Error messages go too, since a plugin's may quote an example."""
+    run = tables[Run][0] | {"has_text": False, "error": None, "suspects": []}
+    for holder in (run, *tables[Score]):
+        holder["warnings"] = [warning.partition(" First error: ")[0] for warning in holder["warnings"]]
+    curves: dict[str, Rows] = {}
+    for point in tables[CurvePoint]:
+        curves.setdefault(point["name"], []).append(point)
+    thinned = [p for points in curves.values() for p in points[:: -_stride(len(points))]]
+    return {Run: [run], CurvePoint: thinned, Score: tables[Score]}
+
+
+def _stride(points: int) -> int:
+    return -(-points // MOST_CURVE_POINTS)
+
+
+def _write(database: Database, tables: dict[type[Base], Rows], keep_id: bool) -> tuple[int, bool]:
+    values = tables[Run][0] | ({} if keep_id else {"id": None})
+    with database.writing() as session:
+        known = session.scalar(select(Run).where(Run.uid == values["uid"]))
+        run = known or Run(**values)
+        if known and known.status != DONE and values["status"] == DONE:
+            for name in values.keys() - {"id", "has_text"}:
+                setattr(run, name, values[name])
+        if known and values["has_text"] and not known.has_text:
+            run.has_text, run.suspects = True, values["suspects"]
+        session.add(run)
+        session.flush()
+        for table, rows in tables.items():
+            if table is StoredExample:
+                insert_rows(session, table, rows)
+            elif table is not Run:
+                owned = [{k: v for k, v in row.items() if k != "id"} | {"run_id": run.id} for row in rows]
+                insert_rows(session, table, owned)
+    return run.id, known is None

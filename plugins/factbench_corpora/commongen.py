@@ -1,0 +1,47 @@
+"""CommonGen: write a sentence that uses every concept of a set."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import ClassVar
+
+from factbench import Example, read_rows
+from factbench_corpora.files import PublicCorpus, content_id
+from factbench_corpora.nli import QUALITY_AND_DIVERSITY
+
+_HELD_OUT_ONE_IN = 32
+
+
+class CommonGen(PublicCorpus):
+    """CommonGen: sets of everyday concepts. They are no premises, so `factual` is not a default."""
+
+    name = "commongen"
+    task = "concepts-to-text"
+    licence = "MIT"
+    citation = "Lin, Zhou, Shen, Zhou, Bhagavatula, Choi and Ren (2020)"
+    repository = "allenai/common_gen"
+    # The test references are hidden, so the release's dev split is evaluated, and tuning comes out of train.
+    splits = ("train", "tuning", "validation", "test")
+    default_split = "validation"
+    validation_split = "tuning"
+    default_metrics = ("bleu2", "bleu", *QUALITY_AND_DIVERSITY[1:])
+    other_names: ClassVar = {
+        "train": ("commongen.train",),
+        "validation": ("commongen.dev", "dev"),
+        "test": ("commongen.test_noref",),
+    }
+
+    def load(self, split: str, folder: Path | None) -> list[Example]:
+        if split not in ("train", "tuning"):
+            return _read(self.find(split, folder))
+        examples = _read(self.find("train", folder))
+        return [e for e in examples if (int(e.id, 16) % _HELD_OUT_ONE_IN == 0) == (split == "tuning")]
+
+
+def _read(path: Path) -> list[Example]:
+    sentences: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in read_rows(path, {"concepts": ("concepts", "concept_set")}, {"target": ("target", "scene")}):
+        concepts = [re.sub("_[NV]$", "", word) for text in row.texts("concepts") for word in text.split("#")]
+        # Releases order a set differently, and the order means nothing.
+        sentences[" ".join(sorted(concepts))] |= dict.fromkeys(filter(None, row.texts("target")))
+    return [Example(content_id(source), source, tuple(texts)) for source, texts in sentences.items()]

@@ -1,0 +1,52 @@
+"""Fluency, as a pretrained language model sees it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import factbench
+from factbench import Context, Prediction, option
+
+if TYPE_CHECKING:
+    from factbench_perplexity.model import LanguageModel
+
+
+@dataclass
+class Perplexity(factbench.Metric):
+    """Perplexity per token of all outputs, under a fixed language model."""
+
+    name = "ppl"
+    higher_is_better = False
+    bounds = (1, None)
+
+    model: str = option("distilbert/distilgpt2", "Hub name or local folder of a causal language model")
+    revision: str | None = option(
+        None, "Branch, tag or commit; the signature holds the commit", affects="speed"
+    )
+    batch_tokens: int = option(512, "Tokens per batch", affects="speed", minimum=1)
+
+    @cached_property
+    def _model(self) -> LanguageModel:
+        from factbench_perplexity.model import LanguageModel
+
+        return LanguageModel(self.model, self.revision, self.batch_tokens)
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        return {"commit": self._model.pretrained.commit}
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[list[float]]:
+        losses = self._model.losses({text.strip() for p in predictions for text in p.outputs}, context)
+        rows = [[losses[text.strip()] for text in p.outputs] for p in predictions]
+        return [[sum(loss for loss, _ in row), sum(tokens for _, tokens in row)] for row in rows]
+
+    def reduce(self, totals: Sequence[float], count: int) -> float:
+        return math.exp(totals[0] / totals[1])
+
+
+@factbench.hookimpl
+def factbench_metrics() -> list[type[factbench.Metric]]:
+    return [Perplexity]

@@ -1,0 +1,15 @@
+"""Metrics that look at words alone."""
+
+import factbench
+from factbench_surface.bleu import Bleu, Bleu1, Bleu2, Bleu3, Chrf
+from factbench_surface.diversity import BleuHa2, Distinct1, Distinct2, SelfBleu2
+from factbench_surface.rouge import Rouge1, Rouge2, RougeL
+from factbench_surface.shape import CopyRate, Length
+
+
+@factbench.hookimpl
+def factbench_metrics() -> list[type[factbench.Metric]]:
+    return [
+        *(CopyRate, Bleu, Bleu1, Bleu2, Bleu3, Chrf, Rouge1, Rouge2, RougeL),
+        *(SelfBleu2, BleuHa2, Distinct1, Distinct2, Length),
+    ]

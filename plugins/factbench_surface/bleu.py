@@ -1,0 +1,121 @@
+"""sacrebleu's corpus metrics, split into statistics per input and a score of their sums."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+from factbench import Context, Metric, Prediction, option
+from factbench_surface.words import is_mostly_unspaced
+
+_TOKENISED_OUTPUTS = 100
+
+
+class Sacrebleu(Metric):
+    needs = ("references",)
+    bounds = (0, 100)
+
+    @abstractmethod
+    def _build(self) -> Any: ...
+
+    @cached_property
+    def _scorer(self) -> Any:
+        return self._build()
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[list[float]]:
+        return list(map(self._statistics, predictions))
+
+    def reduce(self, totals: Sequence[float], count: int) -> float:
+        # Identical texts come to 100.00000000000004.
+        return min(100.0, self._scorer._compute_score_from_stats([float(total) for total in totals]).score)
+
+    def _statistics(self, prediction: Prediction) -> list[float]:
+        """Each sample is one segment of the corpus."""
+        # sacrebleu takes one stream per reference. chrF breaks ties by their order, so they are sorted.
+        streams = [[text] * len(prediction.outputs) for text in sorted(prediction.references)]
+        segments = self._scorer._extract_corpus_statistics(prediction.outputs, streams)
+        return [sum(column) for column in zip(*segments, strict=True)]
+
+
+@dataclass
+class Tokenised(Metric):
+    """The options of every metric that uses BLEU's tokens."""
+
+    tokenize: Literal["13a", "intl", "zh", "char", "none"] = option("13a", "sacrebleu's tokeniser")
+    lowercase: bool = option(False, "Ignore case")
+
+    def _bleu(self, order: int, **more: Any) -> Any:
+        from sacrebleu.metrics import BLEU
+
+        return BLEU(self.lowercase, force=True, tokenize=self.tokenize, max_ngram_order=order, **more)
+
+    def _check_tokeniser(self, predictions: Sequence[Prediction], context: Context) -> None:
+        outputs = [text for prediction in predictions for text in prediction.outputs]
+        if self.tokenize not in ("zh", "char") and is_mostly_unspaced(outputs):
+            context.warn(
+                f"The {self.tokenize} tokeniser cannot split text without spaces, so {self.name} is unreliable. "
+                f"Use --set metric.{self.name}.tokenize=zh, or char."
+            )
+        split_stops = sum(text.endswith(" .") for text in outputs)
+        if self.tokenize != "none" and split_stops >= max(_TOKENISED_OUTPUTS, len(outputs) / 10):
+            context.warn("Many outputs end in ' .', so they look tokenised. BLEU expects ordinary text.")
+
+
+@dataclass
+class CorpusBleu(Tokenised, Sacrebleu):
+    order: ClassVar[int]
+    smoothing: ClassVar[str] = "none"
+
+    def _build(self) -> Any:
+        return self._bleu(self.order, smooth_method=self.smoothing)
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[list[float]]:
+        self._check_tokeniser(predictions, context)
+        return super().measure(predictions, context)
+
+
+class Bleu(CorpusBleu):
+    """Corpus BLEU-4, as sacrebleu computes it by default."""
+
+    name = "bleu"
+    is_default = True
+    order = 4
+    smoothing = "exp"
+
+
+class Bleu1(CorpusBleu):
+    """Corpus BLEU of single words, unsmoothed."""
+
+    name = "bleu1"
+    order = 1
+
+
+class Bleu2(CorpusBleu):
+    """Corpus BLEU up to bigrams, unsmoothed."""
+
+    name = "bleu2"
+    order = 2
+
+
+class Bleu3(CorpusBleu):
+    """Corpus BLEU up to trigrams, unsmoothed."""
+
+    name = "bleu3"
+    order = 3
+
+
+@dataclass
+class Chrf(Sacrebleu):
+    """Corpus chrF: the F-score of character n-grams, as sacrebleu computes it."""
+
+    name = "chrf"
+    is_default = True
+
+    word_order: int = option(0, "Word n-grams to add; 2 gives chrF++", minimum=0, maximum=6)
+    lowercase: bool = option(False, "Ignore case")
+
+    def _build(self) -> Any:
+        from sacrebleu.metrics import CHRF
+
+        return CHRF(word_order=self.word_order, lowercase=self.lowercase)

@@ -1,0 +1,78 @@
+"""How much an input's samples differ from each other."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import ClassVar
+
+from factbench import Context, Metric, Prediction
+from factbench_surface.bleu import Bleu2, Tokenised
+from factbench_surface.words import ngrams, tokens
+
+
+class SelfBleu2(Tokenised):
+    """Sentence BLEU-2 of each sample against the input's others; an empty sample counts as 100."""
+
+    name = "self_bleu2"
+    is_default = True
+    higher_is_better = False
+    compares_samples = True
+    minimum_samples = 2
+    bounds = (0, 100)
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
+        self._check_tokeniser(predictions, context)
+        scorer = self._bleu(2, smooth_method="floor", smooth_value=0.1, effective_order=True)
+
+        def likeness(outputs: Sequence[str], index: int) -> float:
+            others = [text for number, text in enumerate(outputs) if number != index and text.strip()]
+            if not (others and outputs[index].strip()):
+                return 100.0  # failing to write is not diversity
+            return min(100.0, scorer.sentence_score(outputs[index], others).score)
+
+        return [fmean(likeness(p.outputs, index) for index in range(len(p.outputs))) for p in predictions]
+
+
+class BleuHa2(Bleu2):
+    """The harmonic mean of bleu2 and 100 - self_bleu2: quality and diversity in one figure."""
+
+    name = "bleu_ha2"
+    compares_samples = True
+    minimum_samples = 2
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[list[float]]:
+        likeness = SelfBleu2(self.tokenize, self.lowercase).measure(predictions, context)
+        return [
+            [*row, alike] for row, alike in zip(super().measure(predictions, context), likeness, strict=True)
+        ]
+
+    def reduce(self, totals: Sequence[float], count: int) -> float:
+        quality, diversity = super().reduce(totals[:-1], count), max(0.0, 100 - totals[-1] / count)
+        return 2 * quality * diversity / (quality + diversity) if quality + diversity else 0.0
+
+
+class Distinct(Metric):
+    order: ClassVar[int]
+    compares_samples = True
+    bounds = (0, 100)
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
+        return [self._share(prediction.outputs) for prediction in predictions]
+
+    def _share(self, outputs: Sequence[str]) -> float:
+        grams = [gram for text in outputs for gram in ngrams(tokens(text), self.order)]
+        written = fmean(bool(text.strip()) for text in outputs)  # an empty sample adds no variety
+        return 100 * written * len(set(grams)) / len(grams) if grams else 0.0
+
+
+class Distinct1(Distinct):
+    """The share of different words among all those of an input's samples."""
+
+    name = "distinct1"
+    order = 1
+
+
+class Distinct2(Distinct):
+    """The share of different bigrams among all those of an input's samples."""
+
+    name = "distinct2"
+    order = 2

@@ -1,0 +1,38 @@
+"""What a factual score must be read beside. Neither more nor less of these is better in itself."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from factbench import Context, Metric, Prediction
+from factbench_surface.words import count_words, ngrams, tokens
+
+
+class CopyRate(Metric):
+    """The share of an output's bigrams that its source has."""
+
+    name = "copy_rate"
+    is_default = True
+    higher_is_better = None
+    bounds = (0, 100)
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
+        return [100 * fmean(_copied(tokens(p.source), p.outputs)) for p in predictions]
+
+
+class Length(Metric):
+    """Words per output."""
+
+    name = "length"
+    is_default = True
+    higher_is_better = None
+    bounds = (0, None)
+
+    def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
+        return [fmean(map(count_words, p.outputs)) for p in predictions]
+
+
+def _copied(source: Sequence[str], outputs: Sequence[str]) -> list[float]:
+    """An output of one token has no bigram, so that token is looked up instead."""
+    known = {*ngrams(source, 2), *ngrams(source, 1)}
+    grams = (ngrams(output, 2) or ngrams(output, 1) for output in map(tokens, outputs))
+    return [fmean(gram in known for gram in row) if row else 0.0 for row in grams]
