@@ -38,7 +38,8 @@ class FileDataset(Dataset):
             self.encoding = "utf-8-sig"
 
     def load(self, split: str, folder: Path | None) -> list[Example]:
-        examples, first_seen = [], {}
+        examples = []
+        first_seen: dict[str, str] = {}
         for number, row in enumerate(self._rows(self.files[split]), 1):
             example = self._example(row, number)
             if example.id in first_seen:

@@ -37,12 +37,16 @@ def training_hash(examples: Iterable[Example]) -> str:
     return running.hexdigest()[:32]
 
 
-@cache
 def code_hash(plugin: type) -> str:
     """Covers the packages that define a plugin and its base classes, and `factbench.nn` if they name it."""
     packages = {base.__module__.partition(".")[0] for base in plugin.__mro__}
+    return _packages_hash(frozenset(packages - {"factbench", *sys.stdlib_module_names}))
+
+
+@cache
+def _packages_hash(packages: frozenset[str]) -> str:
     code = []
-    for name in sorted(packages - {"factbench", *sys.stdlib_module_names}):
+    for name in sorted(packages):
         module = sys.modules[name]
         if hasattr(module, "__path__"):
             code += [text for folder in module.__path__ for text in _sources(Path(folder))]

@@ -23,7 +23,7 @@ def attempt(
         raise
     except Exception as error:
         first_error = error
-    survivors = []
+    survivors: list[int] = []
     for index, item in enumerate(items):
         try:
             work([item])

@@ -40,7 +40,7 @@ class Settings:
     def refuse_system_options(self, command: str) -> None:
         for key in self.system:
             raise UsageError(
-                f"--set {key}: {command} runs no system. Write judge.{key}, dataset.{key} or metric.NAME.{key}."
+                f"--set {key}: {command} runs no system. Write judge.KEY, dataset.KEY or metric.NAME.KEY."
             )
 
 

@@ -28,7 +28,7 @@ class Reporter:
     @contextmanager
     def progress(self, description: str, total: int) -> Iterator[Callable[[int], None]]:
         if total <= 0:
-            yield lambda amount=1: None
+            yield lambda amount: None
             return
         live = self._console.is_interactive or self._console.is_jupyter
         with (self._bar if live else self._lines)(one_line(description), total) as advance:
@@ -49,7 +49,7 @@ class Reporter:
         task = bars.add_task(description, total=total)
         bars.start()
         try:
-            yield lambda amount=1: bars.advance(task, amount)
+            yield lambda amount: bars.advance(task, amount)
         finally:
             if outer:
                 bars.remove_task(task)
@@ -62,7 +62,7 @@ class Reporter:
         started = said = time.monotonic()
         done = 0
 
-        def advance(amount: int = 1) -> None:
+        def advance(amount: int) -> None:
             nonlocal done, said
             done += amount
             now = time.monotonic()

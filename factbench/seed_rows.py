@@ -44,7 +44,7 @@ class SeedRow:
 
 
 def name_columns(rows: Sequence[SeedRow]) -> dict[str, Column]:
-    """Of a metric's variants, the one that most rows have (then the widest, then the oldest) gets its name."""
+    """A metric's plain name goes to the variant that most rows have, then the widest, then the oldest."""
     uses = Counter(column for row in rows for column in row.scores)
     first_scores = {column: row.scores[column][0] for row in reversed(rows) for column in row.scores}
     variants = defaultdict(list)

@@ -35,7 +35,7 @@ def leaderboard(
 
 
 def compare(first: Side, second: Side, *, db: StrPath | None = None) -> dict[str, Any]:
-    """Test second minus first. Each is a run, a list of its seeds' runs, or a system's name for all its seeds."""
+    """Test second minus first. Each is a run, a list of seeds' runs, or a system's name."""
     with Database(db).reading() as session:
         return compare_runs(session, first, second)
 

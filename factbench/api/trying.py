@@ -67,7 +67,7 @@ def generate(
     if is_saved(system):
         if not load_checkpoint(system, context, stored.provenance.get("notes", {}).get("checkpoint", "")):
             raise FactbenchError(
-                f"The model of run {stored.id} is not in the cache. Train it with: {provenance.command(stored)}"
+                f"The model of run {stored.id} is not cached. Train it with: {provenance.command(stored)}"
             )
     elif learns(system):
         system.fit(context.train, context.validation, context)

@@ -10,12 +10,13 @@ import click
 from rich.table import Table
 from rich.text import Text
 
-from factbench.cli.printing import arrow, console, fits, make_table, number, print_json, print_line
+from factbench.cli.printing import Cell, arrow, console, fits, make_table, number, print_json, print_line
 from factbench.options import DEFAULT_PRESET, as_typed
 from factbench.reporting import Reporter
 from factbench.text import counted, one_line
 
 Json = Mapping[str, Any]
+_LEGEND = "± is half the 95% interval. * is the best, or tied with it. Rank counts significantly better rows."
 _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
 _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -41,9 +42,7 @@ def print_boards(boards: Sequence[Json], form: str) -> None:
         for board in boards:
             _print_table(board)
         if boards:
-            print_line(
-                "± is half the 95% interval. * is the best, or not significantly worse. Tied rows share a rank."
-            )
+            print_line(_LEGEND)
     else:
         for board in boards:
             click.echo("\n".join((_markdown if form == "markdown" else _latex)(board)) + "\n")
@@ -116,7 +115,9 @@ def _table(board: Json, metrics: Sequence[str], with_runs: bool) -> Table:
         return [_rank(row), _label(row, board), ",".join(map(str, row["runs"]))][: 2 + with_runs]
 
     header = ["#", "system", "runs"][: 2 + with_runs]
-    rows = [[*start(row), *(cell(row["scores"].get(name)) for name in metrics)] for row in board["rows"]]
+    rows: list[list[Cell]] = [
+        [*start(row), *(cell(row["scores"].get(name)) for name in metrics)] for row in board["rows"]
+    ]
     numbers = range(len(header), len(header) + len(metrics))
     table = make_table([*header, *(_heading(name, board) for name in metrics)], rows, numbers)
     table.columns[1].max_width = console().width // 3

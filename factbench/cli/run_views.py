@@ -19,8 +19,8 @@ def print_run(run: Json, form: str = "table") -> None:
         return
     seed = "" if run["seed"] is None else f", seed {run['seed']}"
     size = f"{counted(run['n'], 'example')} × {counted(run['samples'], 'sample')}"
-    title = f"Run {run['id']}: {run['system']} on {run['dataset']} ({run['split']}, {size}{seed}): {run['status']}"
-    print_line(one_line(title), "bold")
+    title = f"Run {run['id']}: {run['system']} on {run['dataset']} ({run['split']}, {size}{seed})"
+    print_line(one_line(f"{title}: {run['status']}"), "bold")
     rows = [
         [
             name + arrow(score["higher_is_better"]),

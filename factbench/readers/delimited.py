@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from factbench.errors import FactbenchError
 from factbench.readers.files import MOST_CHARACTERS
@@ -25,7 +26,7 @@ class _Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not blank, with its first line's number."""
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         with self.path.open(encoding=self.encoding) as file:
             lines = islice(file, self.header_line, None)
             reader = csv.reader(

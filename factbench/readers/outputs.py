@@ -27,7 +27,7 @@ def read_outputs(path: Path, selected: Sequence[Example], whole: Sequence[Exampl
     missing = [example.id for example in selected if example.id not in by_id]
     if missing:
         raise FactbenchError(
-            f"{path} has outputs for {len(selected) - len(missing):,} of {counted(len(selected), 'example')}; "
+            f"{path} answers {len(selected) - len(missing):,} of {counted(len(selected), 'example')}; "
             f"the first id without one is {missing[0]!r}. Give a failed output as empty text. {_SEE_INPUTS}"
         )
     outputs = [tuple(by_id[example.id]) for example in selected]
@@ -67,7 +67,7 @@ def _by_order(
 
 def _by_id(rows: Sequence[Row], whole: Sequence[Example]) -> dict[str, list[str]]:
     known = {example.id for example in whole}
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         if row.text("id") not in known:
             raise FactbenchError(f"{row.where}: no example has the id {row.text('id')!r}. {_SEE_INPUTS}")

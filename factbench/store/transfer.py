@@ -73,7 +73,7 @@ def _read(database: Database, run_id: int) -> dict[type[Base], Rows]:
 
 def _without_text(tables: dict[type[Base], Rows]) -> dict[type[Base], Rows]:
     """Error messages go too, since a plugin's may quote an example."""
-    run = tables[Run][0] | {"has_text": False, "error": None, "suspects": []}
+    run: dict[str, Any] = tables[Run][0] | {"has_text": False, "error": None, "suspects": []}
     for holder in (run, *tables[Score]):
         holder["warnings"] = [warning.partition(" First error: ")[0] for warning in holder["warnings"]]
     curves: dict[str, Rows] = {}
@@ -88,7 +88,7 @@ def _stride(points: int) -> int:
 
 
 def _write(database: Database, tables: dict[type[Base], Rows], keep_id: bool) -> tuple[int, bool]:
-    values = tables[Run][0] | ({} if keep_id else {"id": None})
+    values: dict[str, Any] = tables[Run][0] | ({} if keep_id else {"id": None})
     with database.writing() as session:
         known = session.scalar(select(Run).where(Run.uid == values["uid"]))
         run = known or Run(**values)

@@ -46,7 +46,7 @@ class Tokenised(Metric):
     lowercase: bool = option(False, "Ignore case")
 
     def _bleu(self, order: int, **more: Any) -> Any:
-        from sacrebleu.metrics import BLEU
+        from sacrebleu.metrics.bleu import BLEU
 
         return BLEU(self.lowercase, force=True, tokenize=self.tokenize, max_ngram_order=order, **more)
 
@@ -54,7 +54,7 @@ class Tokenised(Metric):
         outputs = [text for prediction in predictions for text in prediction.outputs]
         if self.tokenize not in ("zh", "char") and is_mostly_unspaced(outputs):
             context.warn(
-                f"The {self.tokenize} tokeniser cannot split text without spaces, so {self.name} is unreliable. "
+                f"The {self.tokenize} tokeniser needs spaces between words, so {self.name} is unreliable. "
                 f"Use --set metric.{self.name}.tokenize=zh, or char."
             )
         split_stops = sum(text.endswith(" .") for text in outputs)
@@ -116,6 +116,6 @@ class Chrf(Sacrebleu):
     lowercase: bool = option(False, "Ignore case")
 
     def _build(self) -> Any:
-        from sacrebleu.metrics import CHRF
+        from sacrebleu.metrics.chrf import CHRF
 
         return CHRF(word_order=self.word_order, lowercase=self.lowercase)

@@ -1,0 +1,59 @@
+import json
+import os
+import sys
+
+import pytest
+from click.testing import CliRunner
+from helpers import ROOT, install, make_rows, write_rows
+from hypothesis import settings
+
+from factbench.cli import main
+from factbench.registry import installed
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def toys(tmp_path_factory):
+    """Install the toy plugins, for this process and its children."""
+    folder = tmp_path_factory.mktemp("site")
+    install(folder, "toybox", "toys", (ROOT / "tests/fixtures/toys.py").read_text())
+    sys.path.insert(0, str(folder))
+    os.environ["PYTHONPATH"] = str(folder)
+    installed.cache_clear()
+    return __import__("toys")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch, toys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FACTBENCH_DB", str(tmp_path / "test.db"))
+    monkeypatch.setenv("FACTBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("FACTBENCH_DATA", raising=False)
+    toys.Overlap.asked.clear()
+    toys.Parrot.fits.clear()
+
+
+@pytest.fixture
+def data(tmp_path):
+    return write_rows(tmp_path / "data.jsonl", make_rows(80))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for split, rows in {"train": make_rows(9, 100), "dev": make_rows(4, 200), "test": make_rows(40)}.items():
+        write_rows(tmp_path / "corpus" / f"{split}.jsonl", rows)
+    return tmp_path / "corpus"
+
+
+@pytest.fixture
+def cli():
+    """Call the command in this process, and check its exit status."""
+
+    def call(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "json" in arguments and not status else result
+
+    return call
