@@ -19,9 +19,8 @@ def test_a_run_is_scored_and_stored(data):
     assert result["scores"]["factual"]["value"] == 100
     assert result["scores"]["length"]["value"] == 3
     brevity = result["scores"]["brevity"]
-    assert (
-        brevity["low"] < brevity["value"] == pytest.approx((10 * 10 + 70 * 11) / 80) < brevity["high"] + 1e-9
-    )
+    assert brevity["value"] == pytest.approx((10 * 10 + 70 * 11) / 80)
+    assert brevity["low"] < brevity["value"] < brevity["high"]
     example = factbench.show(1)["examples"][0]
     assert example["outputs"] == ["Item 0 has"]
     assert example["references"] == [make_rows(1)[0]["reference"]]

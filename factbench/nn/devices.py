@@ -18,12 +18,14 @@ def choose_device(wanted: str = "auto") -> str:
 
 
 def has_bfloat16(device: str) -> bool:
-    """Whether bfloat16 is native here. Emulated, it is far slower than float32."""
+    """Whether bfloat16 is native and fast here. Emulated, it is far slower than float32."""
     kind = torch.device(device).type
     if kind == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
-    return kind == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    # Intel's AVX-512 form of it, unlike AMD's, is slower than float32.
+    fast_vectors = capabilities.get("avx512_bf16") and "intel" not in capabilities.get("cpu_name", "").lower()
+    return kind == "cpu" and bool(fast_vectors or capabilities.get("amx_bf16"))
 
 
 def autocast(device: str) -> torch.autocast:

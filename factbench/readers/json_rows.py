@@ -14,10 +14,11 @@ from factbench.readers.rows import Columns, Row
 def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     locate = cache(lambda names: columns.locate(names, ""))
     for where, item in _items(path, columns, encoding):
-        if item is None or item == {}:
-            continue
-        if isinstance(item, str) and len(columns.required) == 1:
+        # In a bare list, a null holds its place: it may be an output that failed.
+        if isinstance(item, str | None) and len(columns.required) == 1:
             yield Row(where, dict.fromkeys(columns.required, item))
+            continue
+        if item is None or item == {}:
             continue
         if not isinstance(item, dict):
             raise FactbenchError(f"{where}: a row must be an object with {', '.join(columns.required)}.")
