@@ -1,0 +1,173 @@
+"""What sets each system of the CVAE family apart, on small networks with random weights."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+
+from factbench import Verdict
+from factbench.nn import PAD, Batch, Learner, Search, devices, shifted
+from factbench_corpora.demo import Demo
+from factbench_cvae import losses
+from factbench_cvae.adversarial import Adversary
+from factbench_cvae.corpus import Corpus, build_vocabulary
+from factbench_cvae.discriminator import CONTRADICTED, ENTAILED, Discriminator, Judgement
+from factbench_cvae.generator import build_network
+from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
+
+SMALL = {"embedding": 8, "hidden": 12, "length": 10, "dropout": 0}
+EXAMPLES = Demo(train_size=40, test_size=1).load("train", None)
+VOCABULARY = build_vocabulary(Cvae(), EXAMPLES)
+CORPUS = Corpus(Cvae(), VOCABULARY, EXAMPLES)
+BATCH, LABELLED = Batch.of(CORPUS.targets[::9]), Batch.of(CORPUS.labelled[::9])
+
+
+@pytest.fixture(autouse=True)
+def float32(monkeypatch):
+    monkeypatch.setattr(devices, "has_bfloat16", lambda device: False)
+
+
+def network_of(system):
+    torch.manual_seed(0)
+    return build_network(system, len(VOCABULARY))
+
+
+def adversary_of(kind, **options):
+    """Every system gets the same weights, and the loss as the paper prints it unless told otherwise."""
+    published = {} if kind is CvaeGr else {"violation_gradient": 1, "relative_violation": False}
+    system = kind(**SMALL | published | options)
+    network = network_of(system)
+    network.controller.errors.fill_(-200)  # so that beta is well above 0
+    return Adversary(system, network, Discriminator(system, len(VOCABULARY)).eval(), None, "cpu")
+
+
+def loss_of(adversary):
+    torch.manual_seed(1)
+    return adversary.generator_loss(BATCH)[0]
+
+
+def plain_terms():
+    """The CVAE's mean NLL and beta * KL, for the draws that `loss_of` makes."""
+    network = adversary_of(CvaeGr).network
+    torch.manual_seed(1)
+    parts = losses.reconstruct(network, BATCH)
+    return parts.nll.mean(), network.controller(parts.kl.mean().item()) * parts.kl.mean()
+
+
+def reaches(loss, module):
+    gradients = torch.autograd.grad(loss, list(module.parameters()), allow_unused=True, retain_graph=True)
+    return any(gradient is not None and gradient.any() for gradient in gradients)
+
+
+def first_words(network, state):
+    return network.decoder(shifted(BATCH.target), state)[0].logits
+
+
+def weights(module):
+    return torch.nn.utils.parameters_to_vector(module.parameters()).tolist()
+
+
+@pytest.mark.parametrize("attention", ["additive", "dot"])
+def test_as2s_attends_to_every_real_token_and_no_padding(attention):
+    network = network_of(As2s(**SMALL, attention=attention, copy=False))
+    state, seen = network.start(BATCH), []
+    network.decoder.attention.register_forward_hook(lambda module, given, result: seen.append(result))
+    logits = first_words(network, state)
+    padding = (BATCH.source == PAD)[:, None]
+    torch.testing.assert_close(seen[0].sum(-1), torch.ones(seen[0].shape[:2]))
+    assert padding.any() and not (seen[0] * padding).any()
+    memory = state.memory.clone()
+    memory[:, 1] += 1
+    assert not torch.allclose(first_words(network, replace(state, memory=memory)), logits)
+
+
+def test_the_kl_reaches_the_prior_and_the_recognition_network():
+    network = network_of(Cvae(**SMALL))
+    parts = losses.reconstruct(network, BATCH)
+    assert reaches(parts.kl.mean(), network.prior) and reaches(parts.kl.mean(), network.recognition)
+    assert reaches(parts.nll.mean(), network.recognition) and not reaches(parts.nll.mean(), network.prior)
+
+
+@pytest.mark.parametrize("every_step", [True, False])
+def test_generation_follows_the_code_and_never_the_target(every_step):
+    network = network_of(Cvae(**SMALL, latent_every_step=every_step))
+    one, other = torch.randn(2, len(BATCH.source), 16)
+    logits = first_words(network, network.start(BATCH, one))
+    assert torch.equal(first_words(network, network.start(replace(BATCH, target=None), one)), logits)
+    assert not torch.allclose(first_words(network, network.start(BATCH, other)), logits)
+
+
+@pytest.mark.parametrize("label", [CONTRADICTED, ENTAILED])
+def test_l_ge_is_the_cvaes_loss_at_p_0_and_the_kl_alone_at_p_1(label):
+    def certain(premise, text, rows=None):
+        logits = torch.full((len(text), 3), -torch.inf)
+        logits[:, label] = 0
+        return Judgement(torch.zeros(len(text), 2), logits)
+
+    nll, kl = plain_terms()
+    assert kl > 0
+    adversary = replace(adversary_of(CvaeGe), discriminator=certain)
+    torch.testing.assert_close(loss_of(adversary), kl if label == ENTAILED else nll + kl)
+
+
+@pytest.mark.parametrize("word_match", [True, False])
+def test_each_heads_term_alone_reaches_the_decoder_and_the_prior(word_match):
+    adversary = adversary_of(FaCvae, word_match=word_match)
+    network = adversary.network
+    parts = losses.reconstruct(network, BATCH)
+    critique = losses.criticise(network, adversary.discriminator, parts.prior_start, Search(10))
+    default = losses.tempered(critique.violation, FaCvae.violation_gradient, FaCvae.relative_violation)
+    for term in (critique.violation * parts.nll.detach(), default * parts.nll.detach(), critique.unrealism):
+        assert reaches(term.mean(), network.decoder.rnn) and reaches(term.mean(), network.prior)
+
+
+@pytest.mark.parametrize(
+    ("kind", "head", "matters"),
+    [
+        (CvaeGr, "entailment", False),
+        (CvaeGr, "realism", True),
+        (CvaeGe, "entailment", True),
+        (CvaeGe, "realism", False),
+        (FaCvae, "entailment", True),
+        (FaCvae, "realism", True),
+    ],
+)
+def test_a_system_uses_and_trains_only_its_own_heads(kind, head, matters):
+    changed = adversary_of(kind)
+    layer = getattr(changed.discriminator, head)
+    layer.bias.data[0] += 2
+    assert (loss_of(changed) != loss_of(adversary_of(kind))) == matters
+    assert reaches(changed.discriminator_loss(BATCH, BATCH.target.flip(0), LABELLED)[0], layer) == matters
+
+
+def test_fa_cvae_is_its_ablations_together():
+    plain = sum(plain_terms())
+    whole, entailment, realism = (loss_of(adversary_of(kind)) for kind in (FaCvae, CvaeGe, CvaeGr))
+    torch.testing.assert_close(loss_of(adversary_of(FaCvae, realism_weight=0)), entailment)
+    torch.testing.assert_close(loss_of(adversary_of(CvaeGr, realism_weight=0)), plain)
+    torch.testing.assert_close(whole - entailment, realism - plain, atol=1e-4, rtol=0)
+    never_entailed = adversary_of(FaCvae)
+    never_entailed.discriminator.entailment.bias.data[ENTAILED] = -1e4
+    torch.testing.assert_close(loss_of(never_entailed), realism)
+
+
+def test_each_sides_step_leaves_the_other_unchanged():
+    adversary = adversary_of(FaCvae)
+    sides = [adversary.network, adversary.discriminator]
+    learners = [Learner(side, lambda step: 0.01) for side in sides]
+    start = list(map(weights, sides))
+    loss, texts, _ = adversary.generator_loss(BATCH)
+    learners[0].update(loss, 0)
+    middle = list(map(weights, sides))
+    learners[1].update(adversary.discriminator_loss(BATCH, texts, LABELLED)[0], 0)
+    end = list(map(weights, sides))
+    assert start[0] != middle[0] == end[0] and start[1] == middle[1] != end[1]
+
+
+def test_the_discriminator_judges_one_hot_rows_as_ids_whatever_the_padding():
+    discriminator = adversary_of(FaCvae).discriminator
+    expected = discriminator(BATCH.source, BATCH.target)
+    rows = torch.nn.functional.one_hot(BATCH.target, len(VOCABULARY) + BATCH.source.shape[1]).float()
+    torch.testing.assert_close(discriminator(BATCH.source, BATCH.target, rows), expected)
+    padded = [torch.nn.functional.pad(ids, (0, 7)) for ids in (BATCH.source, BATCH.target)]
+    torch.testing.assert_close(discriminator(*padded), expected)
