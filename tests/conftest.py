@@ -4,11 +4,11 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from helpers import ROOT, install, make_rows, write_rows
 from hypothesis import settings
 
 from factbench.cli import main
 from factbench.registry import installed
+from helpers import ROOT, install, make_rows, write_rows
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

@@ -5,10 +5,10 @@ import json
 import random
 
 import pytest
-from helpers import make_rows, write_rows
 
 import factbench
 from factbench import FactbenchError, UsageError
+from helpers import make_rows, write_rows
 
 
 def run(dataset, system="shuffler", noise=None, **more):

@@ -4,11 +4,11 @@ import sys
 from importlib.metadata import distributions
 
 import pytest
-from helpers import ROOT, install, shell
 
 import factbench
 from factbench import Generator, UsageError
 from factbench.registry import Registry
+from helpers import ROOT, install, shell
 
 PLUGIN = """
 import factbench

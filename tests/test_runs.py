@@ -3,10 +3,10 @@
 import shlex
 
 import pytest
-from helpers import make_rows, shell, write_rows
 
 import factbench
 from factbench import FactbenchError, UsageError
+from helpers import make_rows, shell, write_rows
 
 
 def run(system, dataset, **more):

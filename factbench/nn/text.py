@@ -42,10 +42,9 @@ def restore_case(
     cased = []
     opens_sentence = capitalise
     for word in words:
-        usual = spellings.get(word)
-        written = inner.get(word) or usual or anywhere.get(word, word)
-        if written.lower() == "i" or written.lower().startswith("i'"):
-            written = usual or written  # transcripts leave the pronoun in lower case
+        written = inner.get(word) or spellings.get(word) or anywhere.get(word, word)
+        if written == "i" or written.startswith("i'"):
+            written = spellings.get("i", "i") + written[1:]  # transcripts leave the pronoun in lower case
         cased.append(written[:1].upper() + written[1:] if opens_sentence else written)
         if word[0].isalnum() or word in _ENDS:
             opens_sentence = capitalise and word in _ENDS

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from helpers import make_rows, shell
 
 import factbench
 from factbench import reporting
+from helpers import make_rows, shell
 
 HOSTILE = "[/INST] factbench[nli] :smile: \x1b[2J"
 VISIBLE = "[/INST] factbench[nli] :smile: \\x1b[2J"

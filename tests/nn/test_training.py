@@ -1,9 +1,9 @@
 import pytest
 import torch
-from helpers import make_context
 
 from factbench import FactbenchError
 from factbench.nn import Batches, Gaussian, KlController, Learner, Pair, Phase, has_bfloat16, train, training
+from helpers import make_context
 
 
 def trained(toys, key, stop_at=None, scale=1.0):

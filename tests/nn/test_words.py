@@ -33,6 +33,11 @@ def test_words_that_the_source_lacks_get_their_usual_case(vocabulary):
     assert vocabulary.decode(pair.target, "x") == "The dog saw Anna in Paris, and I left."
 
 
+def test_a_transcripts_pronoun_gets_its_capital(vocabulary):
+    text = "so i think i've left"
+    assert vocabulary.decode(encode(vocabulary, text, text).target, text) == "So I think I've left"
+
+
 def test_only_the_sources_unknown_words_get_ids_of_their_own(vocabulary):
     assert encode(vocabulary, "once zebra", "zebra yak").target == [len(vocabulary) + 1, UNKNOWN, END]
 

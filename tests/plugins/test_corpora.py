@@ -1,13 +1,13 @@
 import shutil
 
 import pytest
-from helpers import DATA, needs_data, write_rows
 
 import factbench
 from factbench import FactbenchError
 from factbench_corpora.commongen import CommonGen
 from factbench_corpora.demo import Demo
 from factbench_corpora.nli import Mnli, Snli
+from helpers import DATA, needs_data, write_rows
 
 
 def sample(name, folder, saved_as=None):

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 import torch
 
-from factbench import Verdict
 from factbench.nn import PAD, Batch, Learner, Search, devices, shifted
 from factbench_corpora.demo import Demo
 from factbench_cvae import losses

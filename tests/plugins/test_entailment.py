@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 import torch
 import transformers
-from helpers import DATA, make_context, make_rows, needs_data, shell, write_rows
 from safetensors.torch import load_file, save_file
 
 import factbench
 from factbench import FactbenchError, Input
 from factbench_corpora.nli import Mnli
 from factbench_entailment.critic import Nli
+from helpers import DATA, make_context, make_rows, needs_data, shell, write_rows
 
 SOURCE = "A woman in a red coat is walking two dogs through the park."
 TEXTS = ["A woman is outdoors.", "The woman is asleep in bed.", "The dogs belong to her sister."]

@@ -3,9 +3,9 @@ import math
 import pytest
 import torch
 import transformers
-from helpers import prediction, value_of
 
 from factbench_perplexity import Perplexity
+from helpers import prediction, value_of
 
 TEXTS = [
     "The cat sat on the mat.",

@@ -5,7 +5,6 @@ from statistics import fmean
 
 import pytest
 import sacrebleu
-from helpers import DATA, make_context, needs_data, prediction, value_of, write_rows
 from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
@@ -16,6 +15,7 @@ from factbench_surface.bleu import Bleu, Bleu1, Bleu2, Bleu3, Chrf
 from factbench_surface.diversity import BleuHa2, Distinct1, Distinct2, SelfBleu2
 from factbench_surface.rouge import Rouge1, Rouge2, RougeL
 from factbench_surface.shape import CopyRate, Length
+from helpers import DATA, make_context, needs_data, prediction, value_of, write_rows
 
 WORDS = ["the", "The", "cat", "cats", "sat", "running", "runs", "on", "mat.", "3.5", "it's", "a-b", ","]
 texts = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)

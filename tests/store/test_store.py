@@ -6,13 +6,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from helpers import COMMAND, ROOT, WORDS
 
 import factbench
 from factbench import FactbenchError, UsageError
 from factbench.store import Database
 from factbench.store.database import VERSIONS
 from factbench.store.models import Base, Output
+from helpers import COMMAND, ROOT, WORDS
 
 TEXT_TABLES = ("examples", "outputs", "verdicts")
 
