@@ -30,9 +30,8 @@ class Adversary:
         beta = self.network.controller(kl)
         violation = None
         if isinstance(system, EntailmentTuned) and self.reward is None:
-            violation = losses.tempered(
-                critique.violation, system.violation_gradient, system.relative_violation
-            )
+            violation = critique.violation
+            violation = losses.relative(violation) if system.relative_violation else violation
         loss = losses.generator_loss(
             parts.nll,
             parts.kl,
@@ -49,7 +48,7 @@ class Adversary:
         }
         if self.reward is not None:
             with autocast(self.device):
-                gradient_loss, figures["reward"] = self.reward.loss(self.network, parts.prior_start, search)
+                gradient_loss, figures["reward"] = self.reward.loss(self.network, batch, search)
             loss = loss + gradient_loss
         return loss, critique.texts, figures
 

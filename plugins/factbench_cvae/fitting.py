@@ -108,7 +108,7 @@ class _Course:
         def evaluate() -> Figures:
             return self._held_out_likelihood() | self._held_out_accuracy(discriminator)
 
-        key = [self._whole_key(), reward.critic.revisions(context) if reward else None]
+        key = [self._whole_key(), system.revisions(context)]
         both = nn.ModuleList([self.network, discriminator])
         train(Phase("tuning", key, steps, both, [learner, rival], step, evaluate), context)
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from factbench.nn import Batch, DecoderState, Gaussian, Search, gumbel_sample, shifted
+from factbench.nn import END, Batch, DecoderState, Gaussian, Search, gumbel_sample, shifted
 from factbench_cvae.discriminator import ENTAILED, GENERATED, REAL, Judgement
 from factbench_cvae.generator import CvaeNetwork, EncoderDecoder
 
@@ -50,18 +50,19 @@ def criticise(
     network: CvaeNetwork, discriminator: Discriminate, start: DecoderState, search: Search
 ) -> Critique:
     texts, rows = gumbel_sample(network.decoder, start, search)
+    # The gradient at END asks for one more word, blind to the words that would follow it.
+    rows = torch.where((texts == END)[:, :, None], rows.detach(), rows)
     realism, entailment = discriminator(start.source, texts, rows)
     return Critique(texts, 1 - entailment.softmax(-1)[:, ENTAILED], -realism.log_softmax(-1)[:, REAL])
 
 
-def tempered(violation: Tensor, gradient: float, relative: bool) -> Tensor:
-    """V as the NLL's weight. With gradient 1 and `relative` off it is the paper's.
+def relative(violation: Tensor) -> Tensor:
+    """V with its own gradient, but scaled in value to a mean of 1.
 
     The paper's V * NLL is least for any text that fools the discriminator, and such text is easy to find.
     """
     value = violation.detach()
-    weight = value / value.mean().clamp(min=1e-6) if relative else value
-    return weight + gradient * (violation - value)
+    return value / value.mean().clamp(min=1e-6) + (violation - value)
 
 
 def generator_loss(

@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 
 from factbench import Critic, Input
-from factbench.nn import DecoderState, Search, sample
+from factbench.nn import Batch, Search, greedy
 from factbench_cvae.corpus import Corpus
 from factbench_cvae.generator import CvaeNetwork
 from factbench_cvae.losses import negative_log_likelihood
 from factbench_cvae.systems import EntailmentTuned
+
+_TEXTS = 4
 
 
 @dataclass
@@ -19,16 +21,27 @@ class Reward:
     corpus: Corpus
     critic: Critic
 
-    def loss(self, network: CvaeNetwork, start: DecoderState, search: Search) -> tuple[Tensor, float]:
-        """REINFORCE on two texts per source, each the other's baseline; and their mean reward."""
-        rows = torch.arange(min(self.system.reward_sources, len(start.source)), device=start.source.device)
-        start = start.select(rows.repeat_interleave(2))
-        ids = sample(network.decoder, start, search)
-        sources = [self.corpus.source_of(row) for row in start.source.tolist()]
-        texts = list(map(self.corpus.vocabulary.decode, ids.tolist(), sources))
-        with torch.autocast(ids.device.type, enabled=False):
+    def loss(self, network: CvaeNetwork, batch: Batch, search: Search) -> tuple[Tensor, float]:
+        """The weighted policy-gradient loss on a few of the batch's sources, and their mean reward.
+
+        Texts are written as at test time, greedily from drawn codes, since sampled words are mostly
+        rewarded for avoiding slips that greedy decoding never makes. A text's baseline is the mean
+        reward of its source's other texts.
+        """
+        sources = min(self.system.reward_sources, len(batch.source))
+        rows = torch.arange(sources, device=batch.source.device).repeat_interleave(_TEXTS)
+        batch = Batch(batch.source[rows], batch.shapes[rows], batch.target[rows], batch.label[rows])
+        noise = torch.randn(len(rows), self.system.latent, device=rows.device)
+        with torch.no_grad():
+            ids = greedy(network.decoder, network.eval().start(batch, noise), search)
+        rewards = self._rewards(batch.source, ids).view(sources, _TEXTS)
+        advantages = (rewards - rewards.mean(1, keepdim=True)).flatten() * _TEXTS / (_TEXTS - 1)
+        nll = negative_log_likelihood(network, network.train().start(batch, noise), ids)
+        return self.system.reward_weight * (advantages * nll).mean(), rewards.mean().item()
+
+    def _rewards(self, source_ids: Tensor, text_ids: Tensor) -> Tensor:
+        sources = [self.corpus.source_of(row) for row in source_ids.tolist()]
+        texts = list(map(self.corpus.vocabulary.decode, text_ids.tolist(), sources))
+        with torch.autocast(text_ids.device.type, enabled=False):
             verdicts = self.critic.judge([Input("", source) for source in sources], texts)
-        rewards = torch.tensor([v.support if v else 0.0 for v in verdicts], device=ids.device).view(-1, 2)
-        advantages = (rewards - rewards.flip(1)).flatten()
-        loss = (advantages * negative_log_likelihood(network, start, ids)).mean()
-        return self.system.reward_weight * loss, rewards.mean().item()
+        return torch.tensor([v.support if v else 0.0 for v in verdicts], device=text_ids.device)

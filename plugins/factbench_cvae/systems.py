@@ -26,7 +26,15 @@ class Recurrent(Generator):
 
     needs = ("train", "references")
     presets: ClassVar[Presets] = {
-        "standard": {"vocabulary": 10000, "embedding": 192, "steps": 9000, "tuning_steps": 2000},
+        "standard": {
+            "vocabulary": 10000,
+            "embedding": 192,
+            "dropout": 0.3,
+            "steps": 9000,
+            "epochs": 10,
+            "tuning_steps": 1200,
+            "tuning_epochs": 2,
+        },
         "paper": {
             "vocabulary": 30000,
             "embedding": 300,
@@ -56,10 +64,10 @@ class Recurrent(Generator):
     targets: Literal["entailed", "all"] = option("entailed", "Train on entailed texts, or on all labels")
     batch: int = option(64, "Pairs per step", minimum=1)
     learning_rate: float = option(3e-3, "Adam's peak rate", minimum=0)
-    steps: int = option(2000, "Most pre-training steps", minimum=0)
-    epochs: int = option(12, "Most pre-training epochs", minimum=0)
-    tuning_steps: int = option(400, "Most steps of the second phase, on the system's own loss", minimum=0)
-    tuning_epochs: int = option(3, "Most epochs of the second phase", minimum=0)
+    steps: int = option(1800, "Most pre-training steps", minimum=0)
+    epochs: int = option(5, "Most pre-training epochs", minimum=0)
+    tuning_steps: int = option(300, "Most steps of the second phase, on the system's own loss", minimum=0)
+    tuning_epochs: int = option(1, "Most epochs of the second phase", minimum=0)
     tuning_rate: float = option(5e-4, "Adam's rate as the second phase starts", minimum=0)
     no_repeat: int = option(
         2, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
@@ -101,12 +109,13 @@ class Cvae(Recurrent):
 
     name = "cvae"
     presets = _extended(
-        Recurrent.presets, paper={"latent": 128, "latent_every_step": False, "kl_integral": 1e-4}
+        Recurrent.presets,
+        paper={"latent": 128, "latent_every_step": False, "kl_target": 5.0, "kl_integral": 1e-4},
     )
 
     latent: int = option(16, "Size of the latent code", minimum=1)
     latent_every_step: bool = option(True, "Feed the code to every decoder step, not only the first")
-    kl_target: float = option(5.0, "KL per sentence, in nats, that the controller holds", minimum=0)
+    kl_target: float = option(3.4, "KL per sentence, in nats, that the controller holds", minimum=0)
     kl_integral: float = option(2e-3, "The controller's integral gain", minimum=0)
 
 
@@ -139,20 +148,24 @@ class Adversarial(Cvae):
 
 @dataclass
 class EntailmentTuned(Adversarial):
-    violation_gradient: float = option(
-        0.05, "Scale of the gradient that reaches the text through V", minimum=0
-    )
+    presets = _extended(Adversarial.presets, paper={"relative_violation": False})
+
     relative_violation: bool = option(True, "Divide V by its batch mean, so that the NLL cannot fade away")
     reward: str | None = option(
         None, "A pretrained entailment model whose reward replaces the learned signal"
     )
-    reward_weight: float = option(10.0, "Weight of that reward's policy gradient", minimum=0)
-    reward_sources: int = option(12, "Sources per step for which two texts are rewarded", minimum=1)
+    reward_weight: float = option(5.0, "Weight of that reward's policy gradient", minimum=0)
+    reward_sources: int = option(8, "Sources per step whose texts are rewarded", minimum=1)
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        return context.critic("nli", model=self.reward).revisions(context) if self.reward else {}
 
 
 @dataclass
 class RealismTuned(Adversarial):
-    realism_weight: float = option(0.1, "Weight of L_GR", minimum=0)
+    presets = _extended(Adversarial.presets, paper={"realism_weight": 0.1})
+
+    realism_weight: float = option(1.0, "Weight of L_GR", minimum=0)
 
 
 @dataclass
@@ -174,3 +187,4 @@ class FaCvae(RealismTuned, EntailmentTuned):
     """CVAE tuned against a discriminator that judges both entailment and realism."""
 
     name = "fa_cvae"
+    presets = _extended(RealismTuned.presets, **EntailmentTuned.presets)

@@ -1,17 +1,20 @@
 """What sets each system of the CVAE family apart, on small networks with random weights."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
 
-from factbench.nn import PAD, Batch, Learner, Search, devices, shifted
+from factbench import Verdict
+from factbench.nn import END, PAD, Batch, Learner, Search, devices, shifted
 from factbench_corpora.demo import Demo
 from factbench_cvae import losses
 from factbench_cvae.adversarial import Adversary
 from factbench_cvae.corpus import Corpus, build_vocabulary
 from factbench_cvae.discriminator import CONTRADICTED, ENTAILED, Discriminator, Judgement
 from factbench_cvae.generator import build_network
+from factbench_cvae.reward import Reward
 from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
 
 SMALL = {"embedding": 8, "hidden": 12, "length": 10, "dropout": 0}
@@ -33,7 +36,7 @@ def network_of(system):
 
 def adversary_of(kind, **options):
     """Every system gets the same weights, and the loss as the paper prints it unless told otherwise."""
-    published = {} if kind is CvaeGr else {"violation_gradient": 1, "relative_violation": False}
+    published = {} if kind is CvaeGr else {"relative_violation": False}
     system = kind(**SMALL | published | options)
     network = network_of(system)
     network.controller.errors.fill_(-200)  # so that beta is well above 0
@@ -115,9 +118,49 @@ def test_each_heads_term_alone_reaches_the_decoder_and_the_prior(word_match):
     network = adversary.network
     parts = losses.reconstruct(network, BATCH)
     critique = losses.criticise(network, adversary.discriminator, parts.prior_start, Search(10))
-    default = losses.tempered(critique.violation, FaCvae.violation_gradient, FaCvae.relative_violation)
+    default = losses.relative(critique.violation)
     for term in (critique.violation * parts.nll.detach(), default * parts.nll.detach(), critique.unrealism):
         assert reaches(term.mean(), network.decoder.rnn) and reaches(term.mean(), network.prior)
+
+
+def test_no_gradient_reaches_the_choice_to_end_a_text():
+    network, seen = network_of(FaCvae(**SMALL)), {}
+    network.decoder.bias.data[END] = 5
+
+    def judge(premise, text, rows):
+        seen["rows"] = rows
+        return Judgement(torch.zeros(len(text), 2), torch.zeros(len(text), 3))
+
+    texts = losses.criticise(network, judge, network.start(BATCH), Search(10)).texts
+    weighted = seen["rows"] * torch.rand_like(seen["rows"])
+    assert (texts == END).any() and not reaches(weighted[texts == END].sum(), network.decoder)
+    assert reaches(weighted[texts > END].sum(), network.decoder)
+
+
+def test_relative_v_keeps_the_nlls_weight_at_1_on_average_and_vs_own_gradient():
+    violation = torch.tensor([0.01, 0.03], requires_grad=True)
+    weight = losses.relative(violation)
+    torch.testing.assert_close(weight, torch.tensor([0.5, 1.5]))
+    assert torch.autograd.grad(weight.sum(), violation)[0].tolist() == [1, 1]
+
+
+def test_a_reward_teaches_what_its_critic_likes_and_a_constant_one_nothing():
+    system = FaCvae(**SMALL, reward_sources=16)
+    network = network_of(system)
+    network.bridge.weight.data[:, : system.latent] *= 10  # so that untrained texts differ by their code
+
+    def reward_for(support):
+        critic = SimpleNamespace(judge=lambda inputs, texts: [Verdict(support(text)) for text in texts])
+        return Reward(system, CORPUS, critic)
+
+    assert not reaches(reward_for(lambda text: 0.5).loss(network, BATCH, Search(4))[0], network)
+    reward, learner = reward_for(lambda text: min(1, text.count("e") / 12)), Learner(network, lambda n: 0.003)
+    means = []
+    for step in range(30):
+        loss, mean = reward.loss(network, BATCH, Search(4))
+        learner.update(loss, step)
+        means.append(mean)
+    assert sum(means[-5:]) > 1.3 * sum(means[:5])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,105 @@
+"""The CVAE family, trained for a moment through the public interface."""
+
+import json
+import re
+
+import pytest
+
+import factbench
+from factbench import options
+from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
+from helpers import shell
+
+SYSTEMS = [As2s, Cvae, CvaeGe, CvaeGr, FaCvae]
+DATA = {"dataset.train_size": 300, "dataset.test_size": 12}
+BRIEF = {"embedding": 16, "hidden": 16, "batch": 16, "steps": 6, "tuning_steps": 3, "length": 12}
+ADVERSARIAL = BRIEF | {"discriminator_steps": 3}
+
+
+def run(system, given, dataset="demo", metrics=("length",), **more):
+    given = given | DATA if dataset == "demo" else given
+    return factbench.show(
+        factbench.run(system, dataset, options=given, metrics=metrics, **more)["id"], examples=12
+    )
+
+
+def outputs(shown):
+    return [example["outputs"] for example in shown["examples"]]
+
+
+@pytest.mark.parametrize("preset", ["quick", "standard", "paper"])
+@pytest.mark.parametrize("kind", SYSTEMS, ids=lambda kind: kind.name)
+def test_every_preset_trains_and_writes(kind, preset):
+    given = {"batch": 4, "steps": 1, "tuning_steps": 1, "length": 5, "dataset.test_size": 2}
+    given |= {"dataset.train_size": 20} | ({} if kind in (As2s, Cvae) else {"discriminator_steps": 1})
+    made = factbench.run(kind.name, "demo", preset=preset, options=given, metrics=["length"])
+    assert made["status"] == "done" and made["scores"]["length"]["value"] > 0
+
+
+def test_the_paper_preset_is_the_published_network_and_loss():
+    system = options.create(FaCvae, {}, "paper")
+    assert (system.cell, system.attention, system.copy, system.word_match) == ("gru", None, False, False)
+    assert (system.embedding, system.hidden, system.latent, system.discriminator_hidden) == (
+        300,
+        256,
+        128,
+        600,
+    )
+    assert (system.relative_violation, system.realism_weight, system.epochs) == (False, 0.1, 100)
+    assert options.create(CvaeGe, {}, "paper").relative_violation is False
+    assert options.create(CvaeGr, {}, "paper").realism_weight == 0.1
+    assert options.create(As2s, {}, "paper").attention == "additive"
+
+
+@pytest.mark.parametrize("system", ["as2s", "fa_cvae"])
+def test_a_system_learns_to_write_normal_varied_text(system):
+    small = {"embedding": 32, "hidden": 48, "batch": 32, "tuning_steps": 5, "learning_rate": 0.01}
+    small |= {"epochs": 30} | ({"discriminator_steps": 20} if system == "fa_cvae" else {})
+    untrained = run(system, small | {"steps": 0}, metrics=["rougeL"])
+    trained = run(system, small | {"steps": 200}, metrics=["rougeL"])
+    assert trained["scores"]["rougeL"]["value"] > untrained["scores"]["rougeL"]["value"] + 20
+    texts = [text for samples in outputs(trained) for text in samples]
+    assert all(re.fullmatch(r"[A-Z][\w'-]*(,? [\w'-]+)+\.", text) for text in texts), texts
+    assert any(len(set(samples)) > 1 for samples in outputs(trained))
+
+
+def test_the_same_command_gives_the_same_outputs_from_an_empty_cache(tmp_path):
+    sets = [word for key, value in (ADVERSARIAL | DATA).items() for word in ("--set", f"{key}={value}")]
+    call = [
+        "run",
+        "--system",
+        "fa_cvae",
+        "--dataset",
+        "demo",
+        "--metric",
+        "length",
+        "--format",
+        "json",
+        *sets,
+    ]
+    made = [shell(*call, FACTBENCH_CACHE=str(tmp_path / n), PYTHONHASHSEED=n) for n in "12"]
+    first, second = (outputs(factbench.show(json.loads(m.stdout)["id"], examples=12)) for m in made)
+    assert first == second != outputs(run("fa_cvae", ADVERSARIAL, seed=2))
+
+
+def test_sharing_a_rivals_pre_training_changes_nothing(tmp_path, monkeypatch):
+    run("cvae", BRIEF)
+    run("cvae_gr", ADVERSARIAL)
+    shared = run("fa_cvae", ADVERSARIAL)
+    monkeypatch.setenv("FACTBENCH_CACHE", str(tmp_path / "empty"))
+    alone = run("fa_cvae", ADVERSARIAL)
+    assert outputs(shared) == outputs(alone) and shared["curves"] == alone["curves"]
+    assert outputs(run("fa_cvae", ADVERSARIAL)) == outputs(alone)
+
+
+def test_fa_cvae_learns_from_a_users_folder_without_labels(folder):
+    shown = run("fa_cvae", ADVERSARIAL, folder)
+    assert "discriminator/held_out_accuracy" in shown["curves"]
+    assert len(factbench.generate(shown["id"], "Item 7 has Zanzibar kelp.", samples=3)["outputs"]) == 3
+
+
+def test_a_reward_from_the_judges_own_model_is_recorded_and_flagged():
+    given = ADVERSARIAL | {"reward": "cross-encoder/nli-deberta-v3-xsmall", "reward_sources": 2}
+    shown = run("fa_cvae", given, metrics=["factual"], limit=3, samples=1)
+    assert "tuning/reward" in shown["curves"]
+    assert factbench.leaderboard()[0]["rows"][0]["self_judged"]
