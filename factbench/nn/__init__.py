@@ -10,6 +10,7 @@ from factbench.nn.devices import autocast, has_bfloat16
 from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_rows
 from factbench.nn.latent import Gaussian, KlController
 from factbench.nn.pretrained import Pretrained, length_batches
+from factbench.nn.text import split_words
 from factbench.nn.training import Learner, Phase, load_weights, save_weights, train
 from factbench.nn.vocabulary import END, PAD, START, UNKNOWN, Pair, Vocabulary
 
@@ -44,5 +45,6 @@ __all__ = [
     "sample",
     "save_weights",
     "shifted",
+    "split_words",
     "train",
 ]

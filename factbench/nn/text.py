@@ -1,7 +1,7 @@
 """From text to lower-case words, and from words back to text that reads normally."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import regex
 
@@ -15,6 +15,7 @@ _IS_UNSPACED = regex.compile(_UNSPACED)
 _CLOSING = {".", ",", ";", ":", "!", "?", "%", ")", "]", "}", "”", "’", "..."}
 _OPENING = {"(", "[", "{", "“", "‘", "`", "$", "£", "€", "#"}
 _ENDS = {".", "!", "?"}
+_BEFORE_CAPITAL = _ENDS | {":", '"', "“"}
 
 
 def split_words(text: str) -> list[str]:
@@ -26,7 +27,7 @@ def usual_spellings(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
     """The commonest capitalisation of each word where it does not open a sentence."""
     counts: Counter[str] = Counter()
     for words in sentences:
-        counts.update(_inner_words(words))
+        counts.update(words[at] for at in _inner_positions(words))
     spellings: dict[str, str] = {}
     for word, _ in counts.most_common():
         spellings.setdefault(word.lower(), word)
@@ -34,15 +35,30 @@ def usual_spellings(sentences: Iterable[Sequence[str]]) -> dict[str, str]:
 
 
 def restore_case(
-    words: Sequence[str], source: Sequence[str], spellings: Mapping[str, str], capitalise: bool
+    words: Sequence[str],
+    source: Sequence[str],
+    spellings: Mapping[str, str],
+    capitalise: bool,
+    frequent: Container[str] = (),
 ) -> list[str]:
-    """Spell each word as the source does or, failing that, as the training texts usually do."""
+    """Spell each word as the source does or, failing that, as the training texts usually do.
+
+    A `frequent` word takes the source's capital only before the same next word, as in "The Times".
+    """
     anywhere = {word.lower(): word for word in source}
-    inner = {word.lower(): word for word in _inner_words(source)}
+    positions = _inner_positions(source)
+    in_phrase = {tuple(map(str.lower, source[at : at + 2])): source[at] for at in positions}
+    # Sorted, so that the lower-case form wins where the source has both.
+    inner = {word.lower(): word for word in sorted(source[at] for at in positions)}
     cased = []
     opens_sentence = capitalise
-    for word in words:
-        written = inner.get(word) or spellings.get(word) or anywhere.get(word, word)
+    for at, word in enumerate(words):
+        written = (
+            in_phrase.get(tuple(words[at : at + 2]))
+            or (None if word in frequent else inner.get(word))
+            or spellings.get(word)
+            or anywhere.get(word, word)
+        )
         if written == "i" or written.startswith("i'"):
             written = spellings.get("i", "i") + written[1:]  # transcripts leave the pronoun in lower case
         cased.append(written[:1].upper() + written[1:] if opens_sentence else written)
@@ -70,5 +86,6 @@ def join_words(words: Sequence[str]) -> str:
     return "".join(pieces)
 
 
-def _inner_words(words: Sequence[str]) -> list[str]:
-    return [word for before, word in zip(words, words[1:], strict=False) if before not in _ENDS]  # noqa: RUF007
+def _inner_positions(words: Sequence[str]) -> list[int]:
+    """Where a capital cannot be due to the start of a sentence or quotation."""
+    return [at for at in range(1, len(words)) if words[at - 1] not in _BEFORE_CAPITAL]

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from factbench.context import Context
 from factbench.errors import FactbenchError
+from factbench.nn.devices import has_bfloat16
 
 CURVE_POINTS = 20
 EVALUATIONS = 4
@@ -61,9 +62,12 @@ class Phase:
 
 def train(phase: Phase, context: Context) -> None:
     """Run what is left of a phase, recording its curves as "phase name/figure"."""
-    with context.workspace(phase.name, phase.key, phase.steps) as folder:
+    arithmetic = [torch.device(context.device).type, has_bfloat16(context.device)]
+    with context.workspace(phase.name, phase.key, phase.steps, arithmetic) as folder:
         path = folder / "state.safetensors"
         done, curves = _resume(phase, path)
+        if done:
+            context.note(f"{phase.name}/steps_from_cache", done)
         for point in curves:
             context.record(*point)
         saved_at = time.monotonic()

@@ -12,6 +12,7 @@ from factbench.nn.text import join_words, restore_case, split_words, usual_spell
 
 PAD, UNKNOWN, START, END = range(4)
 SHAPES = 1024
+_FREQUENT = 100
 # The spaces keep these apart from every real word.
 _SPECIALS = ["< pad >", "< unknown >", "< start >", "< end >"]
 
@@ -79,7 +80,8 @@ class Vocabulary:
         source_words = split_words(source)
         own = list(self._own_ids(source_words))
         words = [self.words[i] if i < len(self) else own[i - len(self)] for i in ids if i > END]
-        return join_words(restore_case(words, source_words, self.spellings, self.capitalise))
+        frequent = self.words[:_FREQUENT]
+        return join_words(restore_case(words, source_words, self.spellings, self.capitalise, frequent))
 
     def _own_ids(self, words: Sequence[str]) -> dict[str, int]:
         unknown = dict.fromkeys(word for word in map(str.lower, words) if word not in self._ids)

@@ -13,7 +13,7 @@ from torch import nn
 from factbench import Context, Example, FactbenchError
 from factbench.nn import Batch, Batches, Learner, Phase, autocast, train
 from factbench_cvae.adversarial import Adversary
-from factbench_cvae.corpus import Corpus, build_vocabulary
+from factbench_cvae.corpus import Corpus, build_vocabulary, report_cuts
 from factbench_cvae.discriminator import Discriminator
 from factbench_cvae.generator import CvaeNetwork, EncoderDecoder, build_network
 from factbench_cvae.losses import entailment_loss, generator_loss, negative_log_likelihood, reconstruct
@@ -32,6 +32,7 @@ def fit(
     corpus = Corpus(system, vocabulary, examples)
     if not corpus.targets:
         raise FactbenchError(f"{system.name} has nothing to learn from: no training example has a reference.")
+    report_cuts(system, examples, context)
     torch.manual_seed(context.seed_for("generator"))
     network = build_network(system, len(vocabulary)).to(context.device)
     context.note("training_pairs", len(corpus.targets))

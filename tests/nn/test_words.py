@@ -45,3 +45,17 @@ def test_only_the_sources_unknown_words_get_ids_of_their_own(vocabulary):
 def test_a_saved_vocabulary_is_the_same(vocabulary, tmp_path):
     vocabulary.save(tmp_path / "v.json")
     assert Vocabulary.load(tmp_path / "v.json") == vocabulary
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ('He read the review in The Times and said, "A dog is here."', "He read the review in a park."),
+        ("He writes for The Times.", "He reads the news in The Times."),
+        ("They saw Bush near a bush in May.", "A bush was near them in May."),
+    ],
+)
+def test_a_capital_in_the_source_stays_with_its_phrase(source, text):
+    vocabulary = Vocabulary.build([], ["So he reads the news in a park, and was near them."] * 2, 100)
+    ids = vocabulary.encode(source, text, source_length=50, target_length=50).target
+    assert vocabulary.decode(ids, source) == text

@@ -89,6 +89,8 @@ def test_sharing_a_rivals_pre_training_changes_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("FACTBENCH_CACHE", str(tmp_path / "empty"))
     alone = run("fa_cvae", ADVERSARIAL)
     assert outputs(shared) == outputs(alone) and shared["curves"] == alone["curves"]
+    assert shared["provenance"]["notes"]["pre-training/steps_from_cache"] == 6
+    assert "pre-training/steps_from_cache" not in alone["provenance"]["notes"]
     assert outputs(run("fa_cvae", ADVERSARIAL)) == outputs(alone)
 
 
@@ -103,3 +105,10 @@ def test_a_reward_from_the_judges_own_model_is_recorded_and_flagged():
     shown = run("fa_cvae", given, metrics=["factual"], limit=3, samples=1)
     assert "tuning/reward" in shown["curves"]
     assert factbench.leaderboard()[0]["rows"][0]["self_judged"]
+
+
+def test_a_run_warns_when_many_texts_are_cut():
+    assert "cut to" not in " ".join(run("cvae", BRIEF | {"length": 30})["warnings"])
+    warnings = " ".join(run("cvae", BRIEF | {"source_length": 2, "length": 2})["warnings"])
+    assert "100% of the training sources are cut to 2 words. Raise --set source_length." in warnings
+    assert "100% of the training targets are cut to 2 words. Raise --set length." in warnings
