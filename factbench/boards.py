@@ -88,7 +88,7 @@ class _Board:
             "n": row.scores[column][0].n,
             "signature": column.signature,
             "seeds": len(row.scores[column]),
-            "best": row in rivals and not self._beats(best, row, column),
+            "best": row in rivals and len(rivals) > 1 and not self._beats(best, row, column),
         }
 
     def _rank(self, row: SeedRow, column: Column) -> int | None:

@@ -14,12 +14,14 @@ Side = int | str | Sequence[int]
 
 
 def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
-    rows = SeedRow(_runs(session, first)), SeedRow(_runs(session, second))
+    boards = _boards_of(session, first) & _boards_of(session, second)
+    rows = SeedRow(_runs(session, first, boards)), SeedRow(_runs(session, second, boards))
     one, other = rows[0].runs[0], rows[1].runs[0]
     if one.board != other.board:
         raise FactbenchError(
             f"Runs {one.id} and {other.id} were scored on different examples ({_examples(one)}; "
-            f"{_examples(other)}), so they cannot be compared. Use the same --dataset, --split and --limit."
+            f"{_examples(other)}), so they cannot be compared. "
+            "Run both with one --dataset, --split and --limit."
         )
     scores = {}
     columns = name_columns(rows)
@@ -29,6 +31,8 @@ def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
             scores[name] = difference(before, after)._asdict() | {
                 "first": before.value,
                 "second": after.value,
+                "seeds": [len(row.scores[column]) for row in rows],
+                "signature": column.signature,
                 "higher_is_better": rows[0].scores[column][0].higher_is_better,
             }
     in_both = [
@@ -45,38 +49,47 @@ def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
         "second": {"system": other.system, "runs": [run.id for run in rows[1].runs]},
         "n": one.n,
         "scores": scores,
-        "warnings": _warnings(rows, unlike),
+        "warnings": _warnings(rows, unlike, scores),
     }
 
 
-def _runs(session: Session, side: Side) -> list[Run]:
-    """Ids stand for themselves; a system's name stands for every seed of its newest row."""
-    references = str(side).split(",") if isinstance(side, int | str) else list(map(str, side))
-    if not all(reference.strip().isdecimal() for reference in references):
-        references = [str(side)]
-    runs = list({run.id: run for run in (queries.find_run(session, r) for r in references)}.values())
+def _boards_of(session: Session, side: Side) -> set[str]:
+    return {run.board for run in queries.find_runs(session, side)}
+
+
+def _runs(session: Session, side: Side, shared_boards: set[str]) -> list[Run]:
+    """Ids stand for themselves; a system's name for every seed of its newest row beside the other side."""
+    runs = queries.find_runs(session, side)
+    if isinstance(side, str) and side == runs[0].system:
+        finished = [run for run in runs if run.status == DONE]
+        newest = ([run for run in finished if run.board in shared_boards] or finished or runs)[-1]
+        runs = queries.seeds_of(session, newest) or [newest]
     for run in runs:
         if run.status != DONE:
             raise FactbenchError(f"Run {run.id} is {run.status}. Only finished runs can be compared.")
-    if len({(run.board, run.configuration) for run in runs}) != 1 or len({run.seed for run in runs}) < len(
-        runs
-    ):
+    seeds = {run.seed for run in runs}
+    if len({(run.board, run.configuration) for run in runs}) != 1 or len(seeds) < len(runs):
         raise UsageError(
             f"The runs {side} must be different seeds of one configuration, on the same examples."
         )
-    return (
-        queries.seeds_of(session, runs[0]) if side == runs[0].system and not str(side).isdecimal() else runs
-    )
+    return runs
 
 
 def _examples(run: Run) -> str:
     return f"{run.n:,} of {run.dataset} {run.split}, hash {run.board[:8]}"
 
 
-def _warnings(rows: Sequence[SeedRow], unlike: Sequence[str]) -> list[str]:
+def _warnings(rows: Sequence[SeedRow], unlike: Sequence[str], scores: dict[str, Any]) -> list[str]:
     warnings = []
     if any(len(row.runs) == 1 and not row.runs[0].reference_row for row in rows):
         warnings.append("With one seed, this compares two trained models, not two methods.")
+    for name, score in scores.items():
+        for row, seeds in zip(rows, score["seeds"], strict=True):
+            if seeds < len(row.runs):
+                warnings.append(
+                    f"{name} is tested on {seeds} of the {len(row.runs)} seeds of {row.runs[0].system}. "
+                    "Use `factbench rescore` on the others."
+                )
     if unlike:
         warnings.append(f"Left out, as their signatures or scored examples differ: {', '.join(unlike)}.")
     for run in (run for row in rows for run in row.runs):

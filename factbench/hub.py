@@ -44,6 +44,10 @@ def _reason(error: Exception, filename: str, revision: str | None) -> str:
         case errors.OfflineModeIsEnabled():
             return "it is not cached, and HF_HUB_OFFLINE is set. Unset that once"
         case errors.HfHubHTTPError():
-            return f"the server answered with HTTP {error.response.status_code}. Try again later"
+            status = error.response.status_code
+            advice = (
+                "Check the name, and that you may read it" if status in (401, 403, 404) else "Try again later"
+            )
+            return f"the server answered with HTTP {status}. {advice}"
     detail = describe(error).splitlines()[0].rstrip(".")
     return f"it is not cached, and the download failed ({detail}). Check the connection"

@@ -27,7 +27,7 @@ class Plugin:
     def revisions(self, context: Context) -> Mapping[str, str]:
         """Name whatever else decides the results, such as a model's commit.
 
-        It becomes part of signatures and cache keys.
+        It becomes part of signatures and cache keys, and may be asked for before `prepare` or `fit`.
         """
         return {}
 

@@ -11,11 +11,15 @@ _TRIES_BEFORE_GIVING_UP = 20
 
 
 def attempt(
-    work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item], has_worked: bool = False
+    work: Callable[[Sequence[Item]], Sequence[Result]],
+    items: Sequence[Item],
+    has_worked: bool = False,
+    independent: bool = False,
 ) -> tuple[list[Result | None], Exception | None]:
     """The results, `None` for each item that fails, and the first error.
 
     The error is raised if nothing works, unless `has_worked` says that the plugin is not simply broken.
+    Unless the items are `independent`, those that work are done again together, as factual_lift needs.
     """
     try:
         return list(work(items)), None
@@ -23,19 +27,17 @@ def attempt(
         raise
     except Exception as error:
         first_error = error
-    survivors: list[int] = []
+    results: dict[int, Result] = {}
     for index, item in enumerate(items):
         try:
-            work([item])
+            [results[index]] = work([item])
         except PluginFault:
             raise
         except Exception:
-            if not (survivors or has_worked) and index + 1 >= min(len(items), _TRIES_BEFORE_GIVING_UP):
+            if not (results or has_worked) and index + 1 >= min(len(items), _TRIES_BEFORE_GIVING_UP):
                 raise first_error from None
-        else:
-            survivors.append(index)
-    # Together again, since a result may depend on the other items, as factual_lift's does.
-    results = dict(zip(survivors, work([items[i] for i in survivors]) if survivors else [], strict=True))
+    if results and not independent:
+        results = dict(zip(results, work([items[index] for index in results]), strict=True))
     return [results.get(index) for index in range(len(items))], first_error
 
 

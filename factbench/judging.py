@@ -70,7 +70,9 @@ class Judge:
             # Short and long parts alternate, which keeps the estimate of the time left fair.
             for number in range(len(parts)):
                 part = parts[~(number // 2) if number % 2 else number // 2]
-                verdicts, error = attempt(self._ask, [pairs[key] for key in part], any(self._known.values()))
+                verdicts, error = attempt(
+                    self._ask, [pairs[key] for key in part], any(self._known.values()), independent=True
+                )
                 self.first_error = self.first_error or error
                 self._known |= zip(part, verdicts, strict=True)
                 self._cache.put({key: v for key, v in zip(part, verdicts, strict=True) if v is not None})

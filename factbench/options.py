@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import numbers
 import typing
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar
@@ -15,6 +16,7 @@ P = TypeVar("P", bound=Plugin)
 Effect = Literal["training", "results", "speed"]
 PRESETS = ("quick", "standard", "paper")
 DEFAULT_PRESET = PRESETS[0]
+_FLAGS = ("seed", "samples", "limit", "split", "preset", "device", "judge", "metric")
 
 
 def option(
@@ -66,10 +68,10 @@ def values(plugin: Plugin, without: tuple[Effect, ...] = ()) -> dict[str, Any]:
         raise FactbenchError(f"The options of {plugin.name} must be JSON values: {error}.") from error
 
 
-def changed(plugin: Plugin, preset: str | None = None) -> dict[str, Any]:
-    """The options that affect results and differ from the preset's."""
+def changed(plugin: Plugin, preset: str | None = None, without: tuple[Effect, ...] = ()) -> dict[str, Any]:
+    """The options that differ from the preset's."""
     usual = json.loads(json.dumps(defaults(type(plugin), preset)))
-    return {k: v for k, v in values(plugin, without=("speed",)).items() if k not in usual or usual[k] != v}
+    return {k: v for k, v in values(plugin, without).items() if k not in usual or usual[k] != v}
 
 
 def as_typed(value: Any) -> str:
@@ -82,6 +84,8 @@ def create(plugin: type[P], given: Mapping[str, Any], preset: str | None = None,
     known = fields(plugin)
     chosen = defaults(plugin, preset)
     for name, value in given.items():
+        if name not in known and not prefix and name in _FLAGS:
+            raise UsageError(f"{name} is no option of {plugin.name}. Write --{name} {value}, without --set.")
         if name not in known:
             raise unknown(f"option of {plugin.name}", prefix + name, (prefix + key for key in known))
         chosen[name] = _checked(plugin, known[name], value, prefix + name)
@@ -92,6 +96,13 @@ def create(plugin: type[P], given: Mapping[str, Any], preset: str | None = None,
         return plugin(**chosen)
     except ValueError as error:
         raise UsageError(f"Wrong options for {plugin.name}: {error}") from error
+
+
+def whole_number(flag: str, given: Any, least: int, most: int = 2**63 - 1) -> int:
+    """As a plain int, since SQLite would store NumPy's as bytes."""
+    if not isinstance(given, numbers.Integral) or not least <= int(given) <= most:
+        raise UsageError(f"{flag} {given!r}: it must be a whole number from {least} to {most:,}.")
+    return int(given)
 
 
 def _checked(plugin: type[Plugin], field: dataclasses.Field[Any], given: Any, key: str) -> Any:

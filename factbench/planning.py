@@ -1,7 +1,7 @@
 """Resolving names and options, so that a wrong call fails before any work starts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from factbench.errors import UsageError, unknown
 from factbench.interfaces import Critic, Dataset, Generator, Metric, Plugin
 from factbench.records import Example
 from factbench.registry import Registry
+from factbench.reporting import Reporter
 from factbench.splits import Splits
 
 MOST_SAMPLES = 1000
@@ -83,7 +84,7 @@ class Assessment:
         return cls(critic, planned, bool(metrics))
 
     def applicable(self, examples: Sequence[Example], samples: int) -> "Assessment":
-        kept = []
+        kept, without_references = [], []
         for metric in self.metrics:
             lack = _lacking(metric.needs, examples)
             if samples < metric.minimum_samples:
@@ -92,6 +93,11 @@ class Assessment:
                 kept.append(metric)
             elif self.chosen:
                 raise UsageError(f"The metric {metric.name} needs {lack}.")
+            elif _lacking({"references"} & {*metric.needs}, examples):
+                without_references.append(metric.name)
+        if without_references:
+            lack = _lacking(["references"], examples)
+            Reporter().warn(f"Leaving out {', '.join(without_references)}: each needs {lack}.")
         if not kept:
             raise UsageError("None of the dataset's default metrics applies here. Name one with --metric.")
         return Assessment(self.judge, kept, self.chosen)
@@ -121,14 +127,15 @@ def check_needs(system: Generator, splits: Splits, examples: Sequence[Example]) 
         raise UsageError(f"The system {system.name} needs {lack}.")
 
 
-def check_numbers(samples: int | None, seed: int | None) -> None:
-    if samples is not None and not 1 <= samples <= MOST_SAMPLES:
-        raise UsageError(f"--samples {samples}: it must be from 1 to {MOST_SAMPLES}.")
-    if seed is not None and not 0 <= seed < 2**63:
-        raise UsageError(f"--seed {seed}: it must be from 0 to 2**63 - 1.")
+def checked_samples(samples: int | None) -> int | None:
+    return None if samples is None else options.whole_number("--samples", samples, 1, MOST_SAMPLES)
 
 
-def _lacking(needs: Sequence[str], examples: Sequence[Example]) -> str | None:
+def checked_seed(seed: int) -> int:
+    return options.whole_number("--seed", seed, 0)
+
+
+def _lacking(needs: Collection[str], examples: Sequence[Example]) -> str | None:
     for need, attribute in (("references", "references"), ("labels", "labelled"), ("records", "records")):
         if need in needs and not any(getattr(example, attribute) for example in examples):
             way_out = {"references": "--reference-column", "labels": "--label-column"}.get(need)

@@ -59,7 +59,9 @@ class Runner:
             "training_examples": len(splits.train),
             "evaluation_sources_in_training": shared,
         }
-        if shared:
+        if self._run.split == splits.dataset.train_split:
+            self._journal.warn("These scores are on the training split. Report them on a test split.")
+        elif shared:
             self._journal.warn(f"The training split also has {counted(shared, 'evaluation source')}.")
 
     def produce(self, system: Generator) -> Outputs:

@@ -76,11 +76,9 @@ class Splits:
         """Keep the `limit` sources of lowest hash, with all their rows; 0 keeps all."""
         dataset = self.dataset
         split = dataset.default_split if split is None else split
-        limit = (dataset.default_limit or 0) if limit is None else limit
+        limit = (dataset.default_limit or 0) if limit is None else options.whole_number("--limit", limit, 0)
         if split not in dataset.splits:
             raise unknown(f"split of {dataset.name}", split, dataset.splits)
-        if limit < 0:
-            raise UsageError(f"--limit {limit}: it must be a number of sources, or 0 for all.")
         whole = [example for example in self._load(split) if example.references or not example.labelled]
         if not whole:
             raise FactbenchError(f"The {split} split of {dataset.name} has no examples to evaluate.")

@@ -110,6 +110,12 @@ def test_compare_gives_second_minus_first_and_says_what_one_seed_means(data):
         factbench.compare("1,3", "2")
 
 
+def test_names_are_compared_on_the_board_that_they_share(data):
+    for call in ({"system": "copy"}, {}, {"limit": 40}):
+        run(data, **call)
+    assert factbench.compare("copy", "shuffler")["second"]["runs"] == [2]
+
+
 def test_scored_files_share_a_row_only_when_given_seeds(data, tmp_path):
     for number, seed in enumerate([None, None, 1, 2]):
         (tmp_path / "out.txt").write_text(("word " * (number + 1) + "\n") * 80)

@@ -78,6 +78,7 @@ def test_a_dataset_is_downloaded_once_and_then_read_offline(hub, dataset, file, 
         ((404, "RepoNotFound"), "or is private"),
         ((404, "RevisionNotFound"), "no revision main"),
         ((404, "EntryNotFound"), "has no file"),
+        ((404, ""), "HTTP 404. Check the name"),
         ((503, ""), "HTTP 503"),
     ],
 )
@@ -88,6 +89,11 @@ def test_each_refusal_says_why_and_gives_both_ways_on(hub, fault, reason):
     assert reason in result.stderr and "validation_matched.parquet" in result.stderr
     assert "factbench run --system fa_cvae --dataset demo --seed 2" in result.stderr
     assert sum("/resolve/" in path for path in hub.asked) == 1
+
+
+def test_a_data_folder_that_does_not_exist_is_named_and_nothing_is_downloaded(hub):
+    result = shell("inputs", "--dataset", "snli", "--data-dir", "nope")
+    assert (result.returncode, hub.asked) == (2, []) and "no folder nope" in result.stderr
 
 
 def test_a_server_that_is_down_is_reported(hub):

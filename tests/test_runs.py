@@ -1,7 +1,9 @@
 """A run from end to end, and what it keeps when something goes wrong."""
 
+import json
 import shlex
 
+import numpy as np
 import pytest
 
 import factbench
@@ -59,6 +61,9 @@ def test_a_system_never_sees_the_references(data):
         ({"system": "parrot"}, "needs a training split"),
         ({"samples": 0}, "--samples 0"),
         ({"seed": 2**63}, "--seed"),
+        ({"seed": None}, "--seed None"),
+        ({"limit": "2"}, "--limit '2'"),
+        ({"options": {"seed": 3}}, "Write --seed 3"),
         ({"limit": -1}, "--limit -1"),
         ({"device": "abacus"}, "--device abacus"),
     ],
@@ -67,6 +72,50 @@ def test_a_wrong_call_fails_before_any_work(data, tmp_path, call, message):
     with pytest.raises(UsageError, match=message):
         run(**{"system": "first_words", "dataset": data, **call})
     assert not (tmp_path / "test.db").exists()
+
+
+def test_numpys_integers_are_integers(data):
+    run("shuffler", data, metrics=["length"], seed=np.int64(2), limit=np.int64(9), samples=np.int64(2))
+    assert json.loads(json.dumps(factbench.show(1)))["seed"] == 2
+    assert factbench.compare(np.int64(1), np.array([1]))["n"] == 9
+
+
+@pytest.mark.parametrize(
+    ("outputs", "name"), [(["a"], "mine"), ("a.txt", "last"), ("a.txt", "4,5"), ("a.txt", "")]
+)
+def test_score_refuses_texts_for_a_path_and_names_that_mean_runs(data, outputs, name):
+    with pytest.raises(UsageError, match=r"path of a file|--name"):
+        factbench.score(data, outputs, name)
+
+
+def test_a_mistyped_judge_model_fails_before_training(folder, toys):
+    with pytest.raises(FactbenchError, match="neither a folder nor a Hub name"):
+        factbench.run("parrot", folder, options={"judge.model": "no/such/folder"})
+    assert toys.Parrot.fits == []
+
+
+def test_a_judge_that_fails_on_a_whole_batch_is_asked_one_by_one(data, toys, monkeypatch):
+    def one_at_most(self, inputs, texts):
+        if len(texts) > 1:
+            raise MemoryError
+        return [factbench.Verdict(0.5)]
+
+    monkeypatch.setattr(toys.Overlap, "judge", one_at_most)
+    score = run("copy", data, metrics=["factual"])["scores"]["factual"]
+    assert (score["value"], score["n"]) == (50, 80)
+
+
+def test_rescoring_an_unfinished_run_also_computes_what_it_owes(data):
+    with pytest.raises(FactbenchError):
+        run("copy", data, judge="absent", metrics=["factual"])
+    assert list(factbench.rescore(1, judge="overlap", metrics=["length"])["scores"]) == ["factual", "length"]
+
+
+def test_a_judges_speed_options_are_in_the_recorded_command(data):
+    factbench.run(
+        "copy", data, metrics=["length"], options={"judge.revision": "abc", "judge.bfloat16": False}
+    )
+    assert "--set judge.revision=abc --set judge.bfloat16=false" in factbench.show(1)["command"]
 
 
 def test_without_references_the_other_metrics_are_computed(tmp_path):
@@ -110,6 +159,7 @@ def test_a_failed_output_is_scored_and_earns_nothing(data):
     scores = {name: (score["value"], score["n"]) for name, score in result["scores"].items()}
     assert scores == {"factual": (0, 80), "bleu": (0, 80), "contradiction": (100, 80)}
     assert "80 of 80 outputs are empty" in result["warnings"][0]
+    assert "can raise bleu" in result["warnings"][-1]
     assert result["suspect_outputs"] == ["", "", ""]
 
 

@@ -25,7 +25,8 @@ def leaderboard(
         runs = queries.all_runs(session)
     if dataset is not None:
         name = Path(dataset).resolve().name
-        boards = {run.board for run in runs if run.dataset in (name, os.fspath(dataset))}
+        as_given = {run.board for run in runs if run.settings["dataset"] == os.fspath(dataset)}
+        boards = as_given or {run.board for run in runs if run.dataset == name}
         if not boards and not Path(dataset).exists() and name not in installed().names(Dataset):
             raise unknown(
                 "dataset", str(dataset), {*installed().names(Dataset), *(run.dataset for run in runs)}

@@ -8,24 +8,26 @@ from factbench.splits import StrPath
 from factbench.store import Database, queries, recording, transfer
 
 
-def delete(*runs: int | str, db: StrPath | None = None) -> dict[str, list[int]]:
+def delete(*runs: int | str | Sequence[int], db: StrPath | None = None) -> dict[str, list[int]]:
     """Delete runs by id, with their outputs, scores and curves: all of them, or none."""
     database = Database(db)
-    with database.reading() as session:
-        found = {str(reference).strip(): queries.find_run(session, reference).id for reference in runs}
-    for reference, run_id in found.items():
-        if not reference.isdecimal():
+    references = [str(one) for run in runs for one in (run if isinstance(run, list | tuple) else [run])]
+    for reference in references:
+        if not reference.replace(",", "").strip().isdecimal():
             raise UsageError(
-                f"Deleting cannot be undone, so it takes ids only. {reference!r} is run {run_id}."
+                f"Deleting cannot be undone, so it takes ids only, not {reference!r}. "
+                "`factbench list runs` shows them."
             )
+    with database.reading() as session:
+        ids = sorted(run.id for run in queries.find_runs(session, references))
     with database.writing() as session:
-        recording.delete_runs(session, list(found.values()))
-    return {"deleted": sorted(set(found.values()))}
+        recording.delete_runs(session, ids)
+    return {"deleted": ids}
 
 
 def export(
     out: StrPath,
-    runs: Sequence[int | str] = (),
+    runs: int | str | Sequence[int | str] = (),
     *,
     without_text: bool = False,
     force: bool = False,

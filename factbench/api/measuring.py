@@ -12,18 +12,18 @@ from factbench.file_dataset import FileDataset
 from factbench.hashing import board_hash, digest, example_hash
 from factbench.interfaces import Generator
 from factbench.journal import Journal
-from factbench.planning import Assessment, Settings, check_needs, check_numbers, plan_system
+from factbench.planning import Assessment, Settings, check_needs, checked_samples, checked_seed, plan_system
 from factbench.readers.outputs import read_outputs
 from factbench.registry import installed
 from factbench.reporting import Reporter
 from factbench.runner import Runner
 from factbench.splits import Selection, Splits, StrPath
-from factbench.store import Database, Run, queries
+from factbench.store import DONE, Database, Run, queries
 from factbench.store.recording import Recorder
 from factbench.summaries import summary
 from factbench.text import storable
 from factbench.training import learns
-from factbench.workbench import Device, Workbench
+from factbench.workbench import Device, PluginContext, Workbench
 
 Options = Mapping[str, Any] | None
 
@@ -46,7 +46,7 @@ def run(
 ) -> dict[str, Any]:
     """Train a system if need be, generate, score, and record the run. `options` holds the `--set` values."""
     registry, settings, database = installed(), Settings(options), Database(db)
-    check_numbers(samples, seed)
+    samples, seed = checked_samples(samples), checked_seed(seed)
     generator = plan_system(registry, system, settings, preset)
     splits = Splits.named(dataset, settings.dataset, registry, data_dir)
     assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
@@ -55,6 +55,10 @@ def run(
     samples = samples or splits.dataset.default_samples
     assessment = assessment.applicable(selection.examples, samples)
     check_needs(generator, splits, selection.examples)
+    if learns(generator):
+        _find_named_models(
+            Workbench(registry, Journal(Reporter()), hardware, samples, lambda: splits), assessment
+        )
 
     stored = _new_run(system, dataset, splits, selection, assessment, generator, preset)
     stored.seed, stored.samples = seed, samples
@@ -66,6 +70,7 @@ def run(
         if splits.has_train and (learns(generator) or isinstance(splits.dataset, FileDataset)):
             runner.check_for_leaks()
         runner.assess(runner.produce(generator), assessment.metrics)
+    _tell_what_is_replaced(database, stored.id)
     return _summary(database, stored.id)
 
 
@@ -87,9 +92,11 @@ def score(
     """Score a file of outputs. Files of one name with different `seed`s make one leaderboard row."""
     registry, settings, database = installed(), Settings(options), Database(db)
     settings.refuse_system_options("score")
-    check_numbers(None, seed)
-    if not name.strip():
-        raise UsageError("--name is empty. Give the name that the leaderboard should show.")
+    seed = None if seed is None else checked_seed(seed)
+    if not name.strip() or name.strip() == "last" or name.replace(",", "").strip().isdecimal():
+        raise UsageError(f"--name {name!r}: give a name that is not empty, a number or `last`.")
+    if not isinstance(outputs, str | os.PathLike):
+        raise UsageError("`outputs` is the path of a file. Write the texts to one, as JSON or one a line.")
     splits = Splits.named(dataset, settings.dataset, registry, data_dir)
     assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
     hardware = Device(device)
@@ -111,6 +118,7 @@ def score(
         if splits.has_train and isinstance(splits.dataset, FileDataset):
             runner.check_for_leaks()
         runner.assess(texts, assessment.metrics)
+    _tell_what_is_replaced(database, stored.id)
     return _summary(database, stored.id)
 
 
@@ -135,6 +143,9 @@ def rescore(
         raise FactbenchError(f"Run {stored.id} {why}. `factbench show {stored.id}` says how to repeat it.")
     asked = stored.settings
     judge, metrics = judge or asked["judge"], metrics or asked["metrics"]
+    if stored.status != DONE:  # it is about to count as finished
+        owed = [name for name in asked["metrics"] if all(score.metric != name for score in stored.scores)]
+        metrics = [*([metrics] if isinstance(metrics, str) else metrics), *owed]
     still_apply = (
         "dataset.",
         *(f"metric.{name}." for name in metrics),
@@ -168,8 +179,10 @@ def _new_run(
     preset: str | None = None,
 ) -> Run:
     parts = ({"": generator} if generator else {}) | {"dataset.": splits.dataset} | assessment.plugins()
+    # The system's changed options label its row, where those of speed have no place.
     changed = {
-        prefix: plugin_options.changed(part, None if prefix else preset) for prefix, part in parts.items()
+        prefix: plugin_options.changed(part) if prefix else plugin_options.changed(part, preset, ("speed",))
+        for prefix, part in parts.items()
     }
     return Run(
         system=name,
@@ -191,6 +204,25 @@ def _new_run(
             },
         },
     )
+
+
+def _find_named_models(bench: Workbench, assessment: Assessment) -> None:
+    """A mistyped model of a judge or metric should fail before training, not after it."""
+    for plugin in assessment.plugins().values():
+        if plugin_options.changed(plugin):
+            plugin.revisions(PluginContext(bench, plugin))
+
+
+def _tell_what_is_replaced(database: Database, run_id: int) -> None:
+    with database.reading() as session:
+        new = queries.find_run(session, run_id)
+        old = queries.replaced_by(session, new)
+    signatures = {score.signature for score in new.scores}
+    if old and (lost := [score.metric for score in old.scores if score.signature not in signatures]):
+        Reporter().warn(
+            f"Run {new.id} repeats run {old.id} and takes its place on the leaderboard, but lacks its "
+            f"{', '.join(lost)}. `factbench rescore {new.id}` adds scores to a run."
+        )
 
 
 def _summary(database: Database, run_id: int) -> dict[str, Any]:

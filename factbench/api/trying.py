@@ -11,7 +11,7 @@ from factbench.generation import generate_parts
 from factbench.hashing import source_hash
 from factbench.interfaces import Dataset, Generator
 from factbench.journal import Journal
-from factbench.planning import Assessment, Settings, check_numbers
+from factbench.planning import Assessment, Settings, checked_samples
 from factbench.records import Example
 from factbench.registry import installed
 from factbench.reporting import Reporter
@@ -46,9 +46,9 @@ def generate(
 ) -> dict[str, Any]:
     """What a run's system writes for a source of your own. Nothing is stored."""
     registry = installed()
-    check_numbers(samples, None)
-    if not text.strip():
-        raise UsageError("The text is empty. Give a source to generate from.")
+    samples = checked_samples(samples)
+    if not (isinstance(text, str) and text.strip()):
+        raise UsageError("The text is empty, or is no string. Give one source to generate from.")
     with Database(db).reading() as session:
         stored = queries.find_run(session, run)
     if "outputs" in stored.settings:

@@ -10,7 +10,13 @@ from factbench.cli.parameters import chosen_database
 from factbench.cli.printing import print_json, print_line
 from factbench.text import counted
 
-_OUTCOMES = {"exported": "Exported", "added": "Imported", "known": "Already had", "deleted": "Deleted"}
+_OUTCOMES = {
+    "exported": "Exported",
+    "added": "Imported",
+    "updated": "Updated",
+    "known": "Already had",
+    "deleted": "Deleted",
+}
 
 
 @click.command()
@@ -21,7 +27,10 @@ _OUTCOMES = {"exported": "Exported", "added": "Imported", "known": "Already had"
 @parameters.database
 @parameters.output_format()
 def export(runs: Sequence[str], out: str, without_text: bool, force: bool, form: str) -> None:
-    """Copy runs, by default all, to a new database."""
+    """Copy runs, by default all, to a new database.
+
+    RUNS are ids, or systems' names for all their runs.
+    """
     _report(factbench.export(out, runs, without_text=without_text, force=force, db=chosen_database()), form)
 
 
@@ -48,8 +57,8 @@ def _report(outcome: Mapping[str, Sequence[int]], form: str) -> None:
         print_json(outcome)
         return
     for what, ids in outcome.items():
-        if ids or what != "known":
-            print_line(f"{_OUTCOMES[what]} {counted(len(ids), 'run')}: {', '.join(map(str, ids)) or 'none'}.")
+        if ids:
+            print_line(f"{_OUTCOMES[what]} {counted(len(ids), 'run')}: {', '.join(map(str, ids))}.")
 
 
 COMMANDS = (export, import_, delete)

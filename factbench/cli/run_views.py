@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.text import Text
 
-from factbench.cli.printing import arrow, number, print_json, print_line, print_table
+from factbench.cli.printing import arrow, console, make_table, number, print_json, print_line, print_table
 from factbench.options import as_typed
 from factbench.reporting import Reporter
 from factbench.text import counted, one_line
@@ -32,6 +32,7 @@ def print_run(run: Json, form: str = "table") -> None:
     ]
     if rows:
         print_table(["metric", "score", "95% interval", "scored"], rows, numbers=(1, 2, 3))
+    _print_variants(run["scores"])
 
 
 def print_details(run: Json) -> None:
@@ -61,8 +62,11 @@ def print_details(run: Json) -> None:
 
 def print_runs(runs: Sequence[Json]) -> None:
     names = ["id", "system", "dataset", "split", "n", "seed", "status"]
-    rows = [[*("" if run[n] is None else str(run[n]) for n in names), run["started"][:16]] for run in runs]
-    print_table([*names, "started (UTC)"], rows, numbers=(0, 4, 5))
+    rows = [[*("" if run[n] is None else str(run[n]) for n in names), run["started"][:10]] for run in runs]
+    table = make_table([*names, "started"], rows, numbers=(0, 4, 5))
+    for column, name in zip(table.columns, [*names, "started"], strict=True):
+        column.no_wrap = name not in ("system", "dataset")
+    console().print(table)
 
 
 def print_comparison(result: Json) -> None:
@@ -82,8 +86,15 @@ def print_comparison(result: Json) -> None:
         for name, score in result["scores"].items()
     ]
     print_table(["metric", "first", "second", "delta", "95% interval", "p"], rows, numbers=range(1, 6))
+    _print_variants(result["scores"])
     for warning in result["warnings"]:
         Reporter().warn(warning)
+
+
+def _print_variants(scores: Json) -> None:
+    for name, score in scores.items():
+        if "#" in name or f"{name}#2" in scores:
+            print_line(one_line(f"{name}: {score['signature']}"))
 
 
 def _section(title: str, rows: Sequence[Sequence[str]]) -> None:

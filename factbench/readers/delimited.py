@@ -10,6 +10,7 @@ from typing import Any
 from factbench.errors import FactbenchError
 from factbench.readers.files import MOST_CHARACTERS
 from factbench.readers.rows import Columns, Row
+from factbench.text import counted
 
 _LINES_BEFORE_HEADER = 50
 _QUOTING_OPTION = "Say which with --set dataset.quoted=true or false, or save it as JSON Lines."
@@ -55,8 +56,9 @@ def read_delimited(path: Path, columns: Columns, encoding: str, quoted: bool | N
     for line, cells in replace(table, quoted=quoted).rows():
         if len(cells) <= max(found.values()) or any(cell.strip() for cell in cells[width:]):
             raise FactbenchError(
-                f"{path}, line {line}: it has {len(cells)} fields, but the header has {width}. Give each row "
-                f"one field per column, and put a field that holds {table.delimiter!r} in quotation marks."
+                f"{path}, line {line}: it has {counted(len(cells), 'field')}, but the header has {width}. "
+                f"Give each row one field per column, and put a field that holds {table.delimiter!r} "
+                "in quotation marks."
             )
         yield Row(f"{path}, line {line}", {key: cells[index] for key, index in found.items()}, flat=True)
 

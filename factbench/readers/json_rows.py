@@ -40,6 +40,8 @@ def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, A
                     yield f"{path}, line {number}", _parsed(line, path, number)
         return
     whole = _parsed(path.read_text(encoding=encoding), path, 1)
+    if _holds_columns(whole, columns):
+        raise FactbenchError(f'{path} holds columns, not rows. In pandas, save it with orient="records".')
     for number, item in enumerate(_rows_in(whole, columns), 1):
         yield f"{path}, item {number}", item
 
@@ -52,6 +54,12 @@ def _is_one_value_a_line(path: Path, columns: Columns, encoding: str) -> bool:
     if first.startswith("[") or first == "{":
         return False
     return path.suffix.lower() != ".json" or not first or (more and first.endswith("}"))
+
+
+def _holds_columns(whole: Any, columns: Columns) -> bool:
+    if not (isinstance(whole, dict) and columns.fit(list(whole))):
+        return False
+    return all(isinstance(value, list | dict) for value in whole.values())
 
 
 def _rows_in(whole: Any, columns: Columns) -> list[Any]:

@@ -1,5 +1,6 @@
 """A file of outputs that some other program wrote, matched to the examples."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,19 +8,21 @@ from pathlib import Path
 from factbench.errors import FactbenchError
 from factbench.readers import SUFFIXES, read_rows
 from factbench.readers.files import reading
-from factbench.readers.rows import Row
+from factbench.readers.rows import MissingColumn, Row
 from factbench.records import Example
 from factbench.text import counted
 
+_JSON_ROW = re.compile(r'\{.*"outputs?"\s*:.*\}', re.IGNORECASE)
 _SEE_INPUTS = "`factbench inputs`, with the same --dataset, --split and --limit, lists what is expected."
 
 
 def read_outputs(path: Path, selected: Sequence[Example], whole: Sequence[Example]) -> list[tuple[str, ...]]:
     """The samples for each selected example. The file may cover those alone, or the whole split."""
     if path.suffix.lower() in set(SUFFIXES) - {".txt"}:
-        rows = list(read_rows(path, {"output": ["output", "outputs"]}, {"id": ["id"]}))
+        rows = _table(path)
     else:
         rows = _lines(path, {len(selected), len(whole)})
+        _refuse_a_table(path, rows, whole)
     if any("id" in row.values for row in rows):
         by_id = _by_id(rows, whole)
     else:
@@ -40,6 +43,35 @@ def read_outputs(path: Path, selected: Sequence[Example], whole: Sequence[Exampl
     return outputs
 
 
+def _table(path: Path) -> list[Row]:
+    try:
+        return list(read_rows(path, {"output": ["output", "outputs"]}, {"id": ["id"], "source": ["source"]}))
+    except MissingColumn as error:
+        raise FactbenchError(f"{error} Rename the column of texts to 'output'.") from error
+
+
+def _refuse_a_table(path: Path, rows: Sequence[Row], whole: Sequence[Example]) -> None:
+    """Ids and JSON keys would be scored as words."""
+    lines = [row.text("output") for row in rows if row.text("output")]
+    ids = {example.id for example in whole} | {"id"}
+    if lines and all(_JSON_ROW.fullmatch(line) for line in lines):
+        raise FactbenchError(f"{path} holds JSON rows, not one output a line. Rename it to end in .jsonl.")
+    if any("\t" in line for line in lines) and all(line.partition("\t")[0] in ids for line in lines):
+        raise FactbenchError(
+            f"Each line of {path} starts with an id. Save it as .tsv, under a header of id and output."
+        )
+
+
+def _outputs(row: Row, example: Example) -> list[str]:
+    """A row's samples. If it repeats its source, that must be the example's."""
+    if row.text("source") and row.text("source").split() != example.source.split():
+        raise FactbenchError(
+            f"{row.where}: its source is not that of example {example.id!r}, so the rows may be in another "
+            f"order. If they are right, remove the source column. {_SEE_INPUTS}"
+        )
+    return row.texts("output") or [""]
+
+
 def _lines(path: Path, expected: set[int]) -> list[Row]:
     with reading(path, "utf-8-sig"), path.open(encoding="utf-8-sig") as file:
         lines = [line.strip() for line in file]
@@ -55,7 +87,7 @@ def _by_order(
 ) -> dict[str, list[str]]:
     for examples in (selected, whole):
         if len(rows) == len(examples):
-            return {e.id: row.texts("output") or [""] for e, row in zip(examples, rows, strict=True)}
+            return {e.id: _outputs(row, e) for e, row in zip(examples, rows, strict=True)}
     of_whole = f" (of {len(whole):,} in the split)" if len(whole) > len(selected) else ""
     blank = sum(not any(row.texts("output")) for row in rows)
     with_blanks = f", {blank:,} of them blank," if blank else ""
@@ -66,10 +98,10 @@ def _by_order(
 
 
 def _by_id(rows: Sequence[Row], whole: Sequence[Example]) -> dict[str, list[str]]:
-    known = {example.id for example in whole}
+    known = {example.id: example for example in whole}
     found: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         if row.text("id") not in known:
             raise FactbenchError(f"{row.where}: no example has the id {row.text('id')!r}. {_SEE_INPUTS}")
-        found[row.text("id")] += row.texts("output") or [""]
+        found[row.text("id")] += _outputs(row, known[row.text("id")])
     return found

@@ -18,10 +18,12 @@ from factbench.store.models import Base
 #: Every schema version, oldest first. Knowing them here spares most commands the import of Alembic.
 VERSIONS = ("0001",)
 _BUSY_SECONDS = 120
+_NAME_ANOTHER = "Name another with --db or FACTBENCH_DB."
 
 
 class Database:
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None = None, way_out: str = _NAME_ANOTHER) -> None:
+        self._way_out = way_out
         self.path = Path(path or os.environ.get("FACTBENCH_DB") or "results.db").expanduser().absolute()
         self._reader = sqlite_engine(self.path, "BEGIN")
         # A transaction that reads first cannot wait for the write lock, so writers take it at once.
@@ -65,7 +67,7 @@ class Database:
         if not tables:
             return None
         if not {"alembic_version", "runs", "scores"} <= tables:
-            raise FactbenchError(f"{self.path} is some other program's database. Name another with --db.")
+            raise FactbenchError(f"{self.path} is some other program's database. {self._way_out}")
         version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
         if version not in VERSIONS:
             raise FactbenchError(f"{self.path} has the newer schema {version}. Upgrade factbench to open it.")
@@ -89,9 +91,7 @@ class Database:
             yield
         except (DatabaseError, OSError) as error:
             reason = error.orig if isinstance(error, DatabaseError) else error.strerror
-            raise FactbenchError(
-                f"Cannot use the database {self.path}: {reason}. Name another with --db or FACTBENCH_DB."
-            ) from error
+            raise FactbenchError(f"Cannot use the database {self.path}: {reason}. {self._way_out}") from error
 
 
 def sqlite_engine(path: Path, begin: str, foreign_keys: bool = True) -> Engine:

@@ -1,7 +1,7 @@
 """Reading runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -43,6 +43,18 @@ def find_run(session: Session, reference: int | str) -> Run:
     return run
 
 
+def find_runs(session: Session, references: int | str | Iterable[int | str]) -> list[Run]:
+    """Like `find_run`, but 4,5,6 is three ids, and a system's name all its runs, oldest first."""
+    if isinstance(references, Iterable) and not isinstance(references, str):
+        runs = [run for reference in references for run in find_runs(session, reference)]
+    elif all(part.strip().isdecimal() for part in str(references).split(",")):
+        runs = [find_run(session, part) for part in str(references).split(",")]
+    else:
+        named = select(Run).where(Run.system == references).order_by(Run.started, Run.id)
+        runs = list(session.scalars(named)) or [find_run(session, references)]
+    return list({run.id: run for run in runs}.values())
+
+
 def newest_per_seed(runs: Sequence[Run]) -> list[Run]:
     """A repeated seed is no new evidence, so only its newest run counts."""
     newest = {run.seed: run for run in sorted(runs, key=lambda run: (run.started, run.id))}
@@ -55,6 +67,13 @@ def seeds_of(session: Session, run: Run) -> list[Run]:
         Run.board == run.board, Run.configuration == run.configuration, Run.status == DONE
     )
     return newest_per_seed(list(session.scalars(alike)))
+
+
+def replaced_by(session: Session, run: Run) -> Run | None:
+    """The finished run whose place on the leaderboard `run` has taken."""
+    same = [Run.board == run.board, Run.configuration == run.configuration, Run.seed == run.seed]
+    earlier = select(Run).where(*same, Run.status == DONE, Run.started < run.started)
+    return session.scalar(earlier.order_by(Run.started.desc()).limit(1))
 
 
 def evaluated(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from factbench.errors import FactbenchError, UsageError
@@ -15,19 +15,29 @@ from factbench.store.models import DONE, Base, CurvePoint, Output, Run, Score, S
 from factbench.store.recording import insert_rows
 
 MOST_CURVE_POINTS = 20
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".md", ".tex", ".xlsx", ".parquet")
 Rows = list[dict[str, Any]]
 
 
 def export_runs(
-    database: Database, out: Path, references: Sequence[int | str], without_text: bool, force: bool
+    database: Database,
+    out: Path,
+    references: int | str | Sequence[int | str],
+    without_text: bool,
+    force: bool,
 ) -> list[int]:
     """Write a new database, in which runs keep their ids."""
+    if out.suffix.lower() in _TABLE_SUFFIXES:
+        raise UsageError(
+            f"export writes a SQLite database, so name it like {out.stem}.db. For a table, use "
+            "`factbench leaderboard --format` with csv, json, markdown or latex."
+        )
     if out.exists() and database.path.exists() and out.samefile(database.path):
         raise UsageError(f"{out} is the database being exported. Name another file with --out.")
     if out.exists() and (out.is_dir() or not force):
         raise UsageError(f"{out} exists. Name a new file with --out, or replace a file with --force.")
     with database.reading() as session:
-        runs = [queries.find_run(session, r) for r in references] or queries.all_runs(session)
+        runs = queries.find_runs(session, references) or queries.all_runs(session)
     if not runs:
         raise FactbenchError(f"{database.path} has no runs to export. Check --db or FACTBENCH_DB.")
     ids = sorted({run.id for run in runs})
@@ -45,13 +55,15 @@ def import_runs(database: Database, file: Path) -> dict[str, list[int]]:
     """Add the runs that are new. One that is known gains the scores and text that it lacked."""
     if not file.is_file():
         raise UsageError(f"There is no file {file} to import.")
-    source = Database(file)
+    source = Database(file, way_out="Import a file that `factbench export` wrote.")
     with source.reading() as session:
         ids = [run.id for run in queries.all_runs(session)]
-    outcome: dict[str, list[int]] = {"added": [], "known": []}
+    if not ids:
+        raise FactbenchError(f"{file} has no runs to import.")
+    outcome: dict[str, list[int]] = {"added": [], "updated": [], "known": []}
     for run_id in ids:
-        new_id, is_new = _write(database, _read(source, run_id), keep_id=False)
-        outcome["added" if is_new else "known"].append(new_id)
+        new_id, change = _write(database, _read(source, run_id), keep_id=False)
+        outcome[change].append(new_id)
     return outcome
 
 
@@ -87,7 +99,8 @@ def _stride(points: int) -> int:
     return -(-points // MOST_CURVE_POINTS)
 
 
-def _write(database: Database, tables: dict[type[Base], Rows], keep_id: bool) -> tuple[int, bool]:
+def _write(database: Database, tables: dict[type[Base], Rows], keep_id: bool) -> tuple[int, str]:
+    """The run's id here, and whether it was added, updated or known."""
     values: dict[str, Any] = tables[Run][0] | ({} if keep_id else {"id": None})
     with database.writing() as session:
         known = session.scalar(select(Run).where(Run.uid == values["uid"]))
@@ -105,4 +118,6 @@ def _write(database: Database, tables: dict[type[Base], Rows], keep_id: bool) ->
             elif table is not Run:
                 owned = [{k: v for k, v in row.items() if k != "id"} | {"run_id": run.id} for row in rows]
                 insert_rows(session, table, owned)
-    return run.id, known is None
+        # Each transaction has a connection of its own, so this counts only the rows changed above.
+        changes = session.scalar(select(func.total_changes()))
+    return run.id, "added" if known is None else "updated" if changes else "known"

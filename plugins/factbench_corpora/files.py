@@ -24,6 +24,11 @@ class PublicCorpus(factbench.Dataset, ABC):
     def find(self, split: str, folder: Path | None) -> Path:
         hub_name = f"{split}-00000-of-00001"
         if folder is not None:
+            if not folder.parent.is_dir():
+                raise factbench.UsageError(
+                    f"There is no folder {folder.parent}. Correct --data-dir or FACTBENCH_DATA, "
+                    "or leave it unset to download."
+                )
             # One level down too, where unpacking an archive or cloning the repository leaves the files.
             present = {path.name.lower(): path for path in [*sorted(folder.glob("*/*")), *folder.glob("*")]}
             for suffix in _SUFFIXES:

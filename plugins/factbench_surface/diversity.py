@@ -10,7 +10,7 @@ from factbench_surface.words import ngrams, tokens
 
 
 class SelfBleu2(Tokenised):
-    """Sentence BLEU-2 of each sample against the input's others; an empty sample counts as 100."""
+    """Sentence BLEU-2 of each sample against the input's others; 100 for an input with an empty one."""
 
     name = "self_bleu2"
     is_default = True
@@ -24,9 +24,9 @@ class SelfBleu2(Tokenised):
         scorer = self._bleu(2, smooth_method="floor", smooth_value=0.1, effective_order=True)
 
         def likeness(outputs: Sequence[str], index: int) -> float:
-            others = [text for number, text in enumerate(outputs) if number != index and text.strip()]
-            if not (others and outputs[index].strip()):
-                return 100.0  # failing to write is not diversity
+            if not all(text.strip() for text in outputs):
+                return 100.0  # the missing text might have matched any other
+            others = [text for number, text in enumerate(outputs) if number != index]
             return min(100.0, scorer.sentence_score(outputs[index], others).score)
 
         return [fmean(likeness(p.outputs, index) for index in range(len(p.outputs))) for p in predictions]

@@ -7,7 +7,7 @@ import pytest
 
 import factbench
 from factbench import reporting
-from helpers import make_rows, shell
+from helpers import make_rows, shell, write_rows
 
 HOSTILE = "[/INST] factbench[nli] :smile: \x1b[2J"
 VISIBLE = "[/INST] factbench[nli] :smile: \\x1b[2J"
@@ -125,7 +125,8 @@ def test_text_stays_text_in_a_terminal(run, score, cli):
 
 def test_text_stays_text_in_exported_boards(score, cli):
     score("=1+1 | a_b & *c* \\input{x}")
-    [row] = csv.DictReader(io.StringIO(cli("leaderboard", "--format", "csv").stdout))
+    score("twin")
+    row, _ = csv.DictReader(io.StringIO(cli("leaderboard", "--format", "csv").stdout))
     assert (row["system"][:5], float(row["bleu"])) == ("'=1+1", 100)
     assert (
         r"| =1+1 \| a_b \& \*c\* \\input{x} | **100.00 ±0.00** |"
@@ -134,6 +135,50 @@ def test_text_stays_text_in_exported_boards(score, cli):
     latex = cli("leaderboard", "--format", "latex").stdout
     assert r"a\_b \& *c* \textbackslash{}input\{x\} & \textbf{100.00 $\pm$0.00} \\" in latex
     assert latex.isascii()
+
+
+def test_a_score_that_only_some_seeds_have_says_so_in_every_format(run, cli):
+    for seed in (1, 2):
+        run("shuffler", "--seed", seed, "--metric", "factual")
+    run("first_words", "--metric", "factual,rouge1")
+    cli("rescore", "shuffler", "--metric", "rouge1")
+    for form in ("table", "markdown", "latex"):
+        assert cli("leaderboard", "--format", form).stdout.count("(1 seed)") == 1
+    _, row = csv.DictReader(io.StringIO(cli("leaderboard", "--format", "csv").stdout))
+    assert (row["factual_seeds"], row["rouge1_seeds"]) == ("2", "1")
+    assert "rouge1 is tested on 1 of the 2 seeds of shuffler" in cli("compare", "shuffler", 3).stderr
+
+
+def test_the_margin_spans_a_lopsided_interval(cli, data, tmp_path):
+    for seed, text in enumerate(["Item", "Item", "nothing"]):
+        (tmp_path / "out.txt").write_text(f"{text}\n" * 80)
+        factbench.score(data, "out.txt", "mine", judge="overlap", metrics=["factual"], seed=seed)
+    assert "66.67 ±66.67" in cli("leaderboard").stdout
+
+
+def test_boards_rows_and_scores_of_one_name_are_told_apart(cli, score, data, tmp_path):
+    score("mine")
+    (tmp_path / "out.txt").write_text("Other.\n" * 80)
+    factbench.score(data, "out.txt", "mine", metrics=["bleu"])
+    namesake = write_rows(tmp_path / "other" / "data.jsonl", make_rows(80, 5))
+    factbench.run("copy", namesake, metrics=["rouge1"])
+    text = cli("leaderboard", "--format", "markdown").stdout
+    assert "mine (run 1)" in text and "mine (run 2)" in text and text.count("hash ") == 2
+    assert len(factbench.leaderboard(namesake)) == 1
+    text = cli("rescore", 3, "--set", "metric.rouge1.variant=recall").stdout
+    assert re.search(r"rouge1: .*recall.*\nrouge1#2: .*", text)
+
+
+def test_the_user_hears_of_scores_that_are_left_out_or_replaced(run, cli, tmp_path):
+    run("copy", "--metric", "bleu,length")
+    assert (
+        "takes its place on the leaderboard, but lacks its bleu." in run("copy", "--metric", "length").stderr
+    )
+    assert "takes its place" not in run("copy", "--metric", "length").stderr
+    (tmp_path / "own.csv").write_text("source,target\nA cat sat.,A cat.\n")
+    told = cli("run", "--system", "copy", "--dataset", "own.csv", "--judge", "overlap").stderr
+    assert re.search("Leaving out bleu.*--reference-column", told)
+    assert "typo.db does not exist" in cli("leaderboard", "--db", "typo.db").stderr
 
 
 def test_list_shows_descriptions_options_and_defaults(cli):

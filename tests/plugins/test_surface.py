@@ -126,6 +126,7 @@ def test_known_values(metric, output, reference, expected):
         (SelfBleu2(), ["a b c", "a b d"], 100 * math.sqrt(2 / 3 * 1 / 2)),
         (SelfBleu2(), ["a b c", "c b a"], 100 * math.sqrt(3 / 3 * 0.1 / 2)),
         (SelfBleu2(), ["a b c", ""], 100),
+        (SelfBleu2(), ["a b", "", "c d", ""], 100),
         (Distinct1(), ["a b a", "A c"], 60),
         (Distinct2(), ["a b c", "a b d"], 75),
         (Distinct2(), ["a b c", ""], 50),

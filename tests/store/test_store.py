@@ -106,8 +106,8 @@ def test_export_and_import_move_runs_whole_and_once(folder, data):
     run(folder, "parrot")
     run(data, db="theirs.db")
     factbench.export("mine.db")
-    assert factbench.import_runs("mine.db", db="theirs.db") == {"added": [2], "known": []}
-    assert factbench.import_runs("mine.db", db="theirs.db") == {"added": [], "known": [2]}
+    assert factbench.import_runs("mine.db", db="theirs.db") == {"added": [2], "updated": [], "known": []}
+    assert factbench.import_runs("mine.db", db="theirs.db") == {"added": [], "updated": [], "known": [2]}
     assert factbench.show(2, db="theirs.db") == factbench.show(1) | {"id": 2}
 
 
@@ -125,8 +125,23 @@ def test_an_export_without_text_still_ranks_and_compares(folder, data, tmp_path)
     assert (len(curve), curve[-1]) == (20, [100, 0.01])
     with pytest.raises(FactbenchError, match="has no text"):
         factbench.rescore(1, db="bare.db")
-    factbench.import_runs("test.db", db="bare.db")
+    assert factbench.import_runs("test.db", db="bare.db")["updated"] == [1, 2, 3, 4]
     assert factbench.show(1, db="bare.db") == factbench.show(1)
+
+
+def test_runs_are_named_as_the_leaderboard_prints_them(data, tmp_path):
+    for seed in range(12):
+        run(data, "shuffler" if seed < 2 else "copy", seed=seed, limit=2)
+    for runs, ids in (("12", [12]), (3, [3]), ("last", [12]), (["4,5", 1], [1, 4, 5]), ("shuffler", [1, 2])):
+        assert factbench.export("some.db", runs, force=True) == {"exported": ids}
+    assert factbench.delete("4,5", [6, 7]) == {"deleted": [4, 5, 6, 7]}
+    with pytest.raises(UsageError, match="leaderboard --format"):
+        factbench.export("table.csv")
+    with pytest.raises(FactbenchError, match="a file that `factbench export` wrote"):
+        factbench.import_runs(data)
+    (tmp_path / "empty.db").touch()
+    with pytest.raises(FactbenchError, match="no runs to import"):
+        factbench.import_runs("empty.db")
 
 
 def test_an_export_never_overwrites_unasked(data, tmp_path):

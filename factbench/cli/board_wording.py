@@ -1,0 +1,68 @@
+"""A leaderboard's titles, labels and figures, the same in every format."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from factbench.cli.printing import arrow, number
+from factbench.options import DEFAULT_PRESET, as_typed
+from factbench.text import counted, one_line
+
+Json = Mapping[str, Any]
+LEGEND = (
+    "± spans the 95% interval. {} marks the best score and its ties.",
+    "Rank is 1 + the number of significantly better rows.",
+)
+
+
+def title_of(board: Json, boards: Sequence[Json]) -> str:
+    namesakes = sum(all(other[key] == board[key] for key in ("dataset", "split", "n")) for other in boards)
+    size = counted(board["n"], "example") + (f", hash {board['examples_hash'][:8]}" if namesakes > 1 else "")
+    verb = "ranked" if any(row["rank"] for row in board["rows"]) else "sorted"
+    order = f", {verb} by {board['sort']}" if board["sort"] else ""
+    return one_line(f"{board['dataset']} ({board['split']}, {size}){order}")
+
+
+def label_of(row: Json, board: Json) -> str:
+    parts = _traits(row, board)
+    namesakes = [other for other in board["rows"] if other["system"] == row["system"]]
+    if [_traits(other, board) for other in namesakes].count(parts) > 1:
+        parts.append(f"run {row['runs'][-1]}")
+    return one_line(row["system"] + (f" ({', '.join(parts)})" if parts else ""))
+
+
+def _traits(row: Json, board: Json) -> list[str]:
+    parts = [row["preset"]] if row["preset"] not in (None, DEFAULT_PRESET) else []
+    parts += [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
+    if len({other["samples"] for other in board["rows"] if other["system"] == row["system"]}) > 1:
+        parts.append(counted(row["samples"], "sample"))
+    if len(row["runs"]) > 1:
+        parts.append(f"{len(row['runs'])} seeds")
+    if row["self_judged"]:
+        parts.append("self-judged")
+    return parts
+
+
+def rank_of(row: Json) -> str:
+    return "ref" if row["reference_row"] else str(row["rank"] or "-")
+
+
+def heading_of(name: str, board: Json) -> str:
+    return name + arrow(board["metrics"][name]["higher_is_better"])
+
+
+def figure_of(row: Json, metric: str, mark: str = "{}") -> str:
+    """The margin is the interval's longer side. `mark` formats the best score."""
+    score = row["scores"].get(metric)
+    if score is None:
+        return "-"
+    margin = max(score["value"] - score["low"], score["high"] - score["value"])
+    seeds = f" ({counted(score['seeds'], 'seed')})" if score["seeds"] < len(row["runs"]) else ""
+    figure = f"{number(score['value'])} ±{number(margin)}{seeds}"
+    return mark.format(figure) if score["best"] else figure
+
+
+def notes_of(board: Json) -> Iterator[str]:
+    for name, metric in board["metrics"].items():
+        scored = next(row["scores"][name]["n"] for row in board["rows"] if name in row["scores"])
+        if "#" in name or f"{name}#2" in board["metrics"] or scored < board["n"]:
+            yield one_line(f"{name}: {metric['signature']}, on {scored:,} of {board['n']:,} examples")
