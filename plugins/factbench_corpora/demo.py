@@ -10,7 +10,7 @@ import factbench
 from factbench_corpora.nli import by_premise
 from factbench_corpora.scenes import Scene
 
-_SMALL = {"embedding": 48, "hidden": 96, "steps": 400, "tuning_steps": 60}
+_SMALL = {"hidden": 96}
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Demo(factbench.Dataset):
         "gold": {},
         "as2s": _SMALL,
         "cvae": _SMALL,
-        "fa_cvae": _SMALL | {"discriminator_steps": 300},
+        "fa_cvae": _SMALL,
     }
 
     seed: int = factbench.option(0, "Seed of the rules")
