@@ -7,6 +7,7 @@ import pytest
 
 import factbench
 from factbench import reporting
+from factbench_corpora.demo import Demo
 from helpers import make_rows, shell, write_rows
 
 HOSTILE = "[/INST] factbench[nli] :smile: \x1b[2J"
@@ -206,3 +207,13 @@ def test_progress_is_plain_lines_in_a_pipe_and_a_bar_on_a_terminal(run, monkeypa
     for name, value in {"TTY_COMPATIBLE": "1", "TTY_INTERACTIVE": "1", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
     assert "━" in run("copy", "--metric", "length").stderr
+
+
+def test_demo_runs_its_systems_and_prints_their_board(cli, monkeypatch):
+    few = {"dataset.train_size": 8, "dataset.test_size": 2}
+    monkeypatch.setattr(
+        Demo, "demo_systems", {name: given | few for name, given in Demo.demo_systems.items()}
+    )
+    [board] = cli("demo", "--format", "json")
+    assert {row["system"] for row in board["rows"]} == {"copy", "gold", "as2s", "cvae", "fa_cvae"}
+    assert all(row["scores"]["factual"]["n"] == 2 for row in board["rows"])

@@ -8,16 +8,16 @@ import pytest
 import factbench
 from factbench import options
 from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
-from helpers import shell
+from helpers import DATA, needs_data, shell
 
 SYSTEMS = [As2s, Cvae, CvaeGe, CvaeGr, FaCvae]
-DATA = {"dataset.train_size": 300, "dataset.test_size": 12}
+FEW = {"dataset.train_size": 300, "dataset.test_size": 12}
 BRIEF = {"embedding": 16, "hidden": 16, "batch": 16, "steps": 6, "tuning_steps": 3, "length": 12}
 ADVERSARIAL = BRIEF | {"discriminator_steps": 3}
 
 
 def run(system, given, dataset="demo", metrics=("length",), **more):
-    given = given | DATA if dataset == "demo" else given
+    given = given | FEW if dataset == "demo" else given
     return factbench.show(
         factbench.run(system, dataset, options=given, metrics=metrics, **more)["id"], examples=12
     )
@@ -64,7 +64,7 @@ def test_a_system_learns_to_write_normal_varied_text(system):
 
 
 def test_the_same_command_gives_the_same_outputs_from_an_empty_cache(tmp_path):
-    sets = [word for key, value in (ADVERSARIAL | DATA).items() for word in ("--set", f"{key}={value}")]
+    sets = [word for key, value in (ADVERSARIAL | FEW).items() for word in ("--set", f"{key}={value}")]
     call = [
         "run",
         "--system",
@@ -112,3 +112,10 @@ def test_a_run_warns_when_many_texts_are_cut():
     warnings = " ".join(run("cvae", BRIEF | {"source_length": 2, "length": 2})["warnings"])
     assert "100% of the training sources are cut to 2 words. Raise --set source_length." in warnings
     assert "100% of the training targets are cut to 2 words. Raise --set length." in warnings
+
+
+@needs_data
+def test_fa_cvae_runs_on_commongen_which_has_no_labels_and_no_factual_score():
+    shown = run("fa_cvae", ADVERSARIAL, "commongen", metrics=(), limit=4, data_dir=DATA)
+    assert "bleu2" in shown["scores"] and "factual" not in shown["scores"]
+    assert shown["provenance"]["data"]["evaluation_sources_in_training"] == 0
