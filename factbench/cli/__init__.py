@@ -1,5 +1,8 @@
 """The `factbench` command: a thin layer over the Python API."""
 
+import io
+import sys
+
 import click
 
 from factbench.cli import browsing, keeping, measuring
@@ -16,6 +19,8 @@ def main() -> None:
 
     Start with `factbench demo`, or `factbench run --system fa_cvae --dataset mnli`.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take arrows or users' text
 
 
 for command in (*measuring.COMMANDS, *browsing.COMMANDS, *keeping.COMMANDS):

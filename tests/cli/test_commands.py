@@ -182,6 +182,11 @@ def test_the_user_hears_of_scores_that_are_left_out_or_replaced(run, cli, tmp_pa
     assert "typo.db does not exist" in cli("leaderboard", "--db", "typo.db").stderr
 
 
+def test_results_are_utf_8_whatever_the_locale(run):
+    run("copy", "--metric", "bleu")
+    assert "bleu ↑" in shell("leaderboard", PYTHONIOENCODING="cp1252").stdout
+
+
 def test_list_shows_descriptions_options_and_defaults(cli):
     text = cli("list").stdout
     assert re.search(r"first_words: The opening words of the source\.\s+words=5", text)
