@@ -13,9 +13,9 @@ from factbench.store import DONE, Run, queries
 Side = int | str | Sequence[int]
 
 
-def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
-    boards = _boards_of(session, first) & _boards_of(session, second)
-    rows = SeedRow(_runs(session, first, boards)), SeedRow(_runs(session, second, boards))
+def compare_runs(session: Session, first: Side, second: Side, dataset: str | None) -> dict[str, Any]:
+    board = _shared_board(session, (first, second), dataset)
+    rows = SeedRow(_runs(session, first, board)), SeedRow(_runs(session, second, board))
     one, other = rows[0].runs[0], rows[1].runs[0]
     if one.board != other.board:
         raise FactbenchError(
@@ -47,22 +47,36 @@ def compare_runs(session: Session, first: Side, second: Side) -> dict[str, Any]:
     return {
         "first": {"system": one.system, "runs": [run.id for run in rows[0].runs]},
         "second": {"system": other.system, "runs": [run.id for run in rows[1].runs]},
+        "dataset": one.dataset,
+        "split": one.split,
         "n": one.n,
         "scores": scores,
         "warnings": _warnings(rows, unlike, scores),
     }
 
 
-def _boards_of(session: Session, side: Side) -> set[str]:
-    return {run.board for run in queries.find_runs(session, side)}
+def _shared_board(session: Session, sides: tuple[Side, Side], dataset: str | None) -> str | None:
+    """Of the boards on which both sides have finished runs, the one that was added to last."""
+    first, second = (
+        [run for run in queries.find_runs(session, side) if run.status == DONE] for side in sides
+    )
+    boards = {run.board for run in first} & {run.board for run in second}
+    runs = [run for run in first + second if run.board in boards]
+    if dataset is not None:
+        runs = [run for run in runs if dataset in (run.dataset, run.settings["dataset"])]
+        if not runs:
+            raise UsageError(
+                f"--dataset {dataset}: the two share no board of it. See `factbench leaderboard`."
+            )
+    return max(runs, key=lambda run: run.started).board if runs else None
 
 
-def _runs(session: Session, side: Side, shared_boards: set[str]) -> list[Run]:
-    """Ids stand for themselves; a system's name for every seed of its newest row beside the other side."""
+def _runs(session: Session, side: Side, board: str | None) -> list[Run]:
+    """Ids stand for themselves; a system's name for every seed of its newest row on `board`."""
     runs = queries.find_runs(session, side)
     if isinstance(side, str) and side == runs[0].system:
         finished = [run for run in runs if run.status == DONE]
-        newest = ([run for run in finished if run.board in shared_boards] or finished or runs)[-1]
+        newest = ([run for run in finished if run.board == board] or finished or runs)[-1]
         runs = queries.seeds_of(session, newest) or [newest]
     for run in runs:
         if run.status != DONE:

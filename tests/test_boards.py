@@ -110,10 +110,17 @@ def test_compare_gives_second_minus_first_and_says_what_one_seed_means(data):
         factbench.compare("1,3", "2")
 
 
-def test_names_are_compared_on_the_board_that_they_share(data):
+def test_names_are_compared_on_the_board_that_they_share(data, folder):
     for call in ({"system": "copy"}, {}, {"limit": 40}):
         run(data, **call)
     assert factbench.compare("copy", "shuffler")["second"]["runs"] == [2]
+    for call in ({"system": "copy"}, {}):
+        run(folder, **call)
+    run(data, "copy")
+    assert factbench.compare("copy", "shuffler")["first"]["runs"] == [6]
+    assert factbench.compare("copy", "shuffler", dataset=folder)["second"]["runs"] == [5]
+    with pytest.raises(UsageError, match="share no board"):
+        factbench.compare("copy", "shuffler", dataset="mnli")
 
 
 def test_scored_files_share_a_row_only_when_given_seeds(data, tmp_path):

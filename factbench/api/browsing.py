@@ -35,10 +35,12 @@ def leaderboard(
     return build_boards(runs, sort)
 
 
-def compare(first: Side, second: Side, *, db: StrPath | None = None) -> dict[str, Any]:
+def compare(
+    first: Side, second: Side, *, dataset: StrPath | None = None, db: StrPath | None = None
+) -> dict[str, Any]:
     """Test second minus first. Each is a run, a list of seeds' runs, or a system's name."""
     with Database(db).reading() as session:
-        return compare_runs(session, first, second)
+        return compare_runs(session, first, second, None if dataset is None else os.fspath(dataset))
 
 
 def show(run: int | str, *, examples: int | None = None, db: StrPath | None = None) -> dict[str, Any]:

@@ -36,14 +36,15 @@ def leaderboard(dataset: str | None, sort: str | None, form: str) -> None:
 @click.command()
 @click.argument("first")
 @click.argument("second")
+@click.option("--dataset", help="Where two systems share several boards, compare on this dataset's.")
 @parameters.database
 @parameters.output_format()
-def compare(first: str, second: str, form: str) -> None:
+def compare(first: str, second: str, dataset: str | None, form: str) -> None:
     """Test whether two runs differ: SECOND minus FIRST.
 
     Each is a run's id, the ids of several seeds (4,5,6), or a system's name for all its seeds.
     """
-    result = factbench.compare(first, second, db=chosen_database())
+    result = factbench.compare(first, second, dataset=dataset, db=chosen_database())
     (print_json if form == "json" else print_comparison)(result)
 
 

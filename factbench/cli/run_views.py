@@ -73,7 +73,8 @@ def print_comparison(result: Json) -> None:
     first, second = (
         f"{s['system']} ({','.join(map(str, s['runs']))})" for s in (result["first"], result["second"])
     )
-    print_line(one_line(f"{second} minus {first}, on {counted(result['n'], 'example')}"), "bold")
+    board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
+    print_line(one_line(f"{second} minus {first}, on {board}"), "bold")
     rows = [
         [
             name + arrow(score["higher_is_better"]),
