@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -39,7 +40,12 @@ WORDS = [
 def shell(*arguments, **environment):
     """Run the installed command in a process of its own."""
     return subprocess.run(
-        [COMMAND, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment
+        [COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+        # A background job passes on an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

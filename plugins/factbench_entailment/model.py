@@ -54,6 +54,9 @@ class EntailmentModel:
 
     def _windows(self, source: str, text: str) -> list[Mapping[str, Any]]:
         tokenizer = self._tokenizer
+        # DeBERTa's vocabulary holds "[SEP]" as a piece, which `split_special_tokens` does not stop.
+        for token in tokenizer.all_special_tokens:
+            source, text = (part.replace(token, f"{token[0]} {token[1:]}") for part in (source, text))
         whole = tokenizer(source, text)
         excess = len(whole["input_ids"]) - self._limit
         if excess <= 0:
