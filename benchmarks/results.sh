@@ -22,6 +22,7 @@ OMP_NUM_THREADS=1 xargs -L 1 -P 2 factbench run <<'RUNS'
 --system cvae --dataset snli --seed 1
 --system cvae_ge --dataset snli --seed 1
 --system cvae_gr --dataset snli --seed 1
+--system as2s --dataset snli --seed 1
 --system copy --dataset snli
 --system gold --dataset snli
 RUNS
