@@ -23,17 +23,18 @@ def title_of(board: Json, boards: Sequence[Json]) -> str:
 
 
 def label_of(row: Json, board: Json) -> str:
-    parts = _traits(row, board)
     namesakes = [other for other in board["rows"] if other["system"] == row["system"]]
-    if [_traits(other, board) for other in namesakes].count(parts) > 1:
+    with_samples = len({other["samples"] for other in namesakes}) > 1
+    parts = _traits(row, with_samples)
+    if [_traits(other, with_samples) for other in namesakes].count(parts) > 1:
         parts.append(f"run {row['runs'][-1]}")
     return one_line(row["system"] + (f" ({', '.join(parts)})" if parts else ""))
 
 
-def _traits(row: Json, board: Json) -> list[str]:
+def _traits(row: Json, with_samples: bool) -> list[str]:
     parts = [row["preset"]] if row["preset"] not in (None, DEFAULT_PRESET) else []
     parts += [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
-    if len({other["samples"] for other in board["rows"] if other["system"] == row["system"]}) > 1:
+    if with_samples:
         parts.append(counted(row["samples"], "sample"))
     if len(row["runs"]) > 1:
         parts.append(f"{len(row['runs'])} seeds")

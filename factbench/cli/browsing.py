@@ -13,7 +13,6 @@ from factbench.cli.plugin_views import print_plugins
 from factbench.cli.printing import print_json
 from factbench.cli.run_views import print_comparison, print_details, print_runs
 from factbench.reporting import Reporter
-from factbench.store import Database
 
 _EXAMPLES_IN_TABLE = 3
 
@@ -27,6 +26,8 @@ def leaderboard(dataset: str | None, sort: str | None, form: str) -> None:
     """Rank the finished runs, one board per set of examples."""
     boards = factbench.leaderboard(dataset, sort=sort, db=chosen_database())
     if not boards:
+        from factbench.store import Database  # here, so that --help does not wait for SQLAlchemy
+
         path = Database(chosen_database()).path
         lack = "has no such finished runs" if path.exists() else "does not exist"
         Reporter().say(f"{path} {lack}. Try `factbench demo`, or name another database with --db.")
