@@ -14,6 +14,7 @@ from factbench.interfaces import Critic, Dataset, Generator, Metric
 from factbench.options import option
 from factbench.readers import Row, read_rows
 from factbench.records import Claim, Example, Input, LabelledText, Prediction, Record, Verdict
+from factbench.web import download_url
 
 if TYPE_CHECKING:
     from factbench.api import (
@@ -54,6 +55,7 @@ __all__ = [
     "delete",
     "demo",
     "download",
+    "download_url",
     "export",
     "generate",
     "hookimpl",

@@ -26,13 +26,15 @@ def cache_folder(*parts: str) -> Path:
 
 
 @contextmanager
-def locked_folder(kind: str, key: str, reporter: Reporter) -> Iterator[Path]:
+def locked_folder(
+    kind: str, key: str, reporter: Reporter, doing: str = "training the same model"
+) -> Iterator[Path]:
     """A folder that one process uses at a time; a second waits, and then finds the work done."""
     lock = FileLock(cache_folder(kind) / f"{key}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        reporter.say("Waiting for another run that is training the same model.")
+        reporter.say(f"Waiting for another run that is {doing}.")
         lock.acquire()
     try:
         yield cache_folder(kind, key)
