@@ -62,7 +62,12 @@ class Generator(Plugin, ABC):
 class Critic(Plugin, ABC):
     """A judge of whether a text is supported by its input."""
 
-    #: Offer it as the judge of datasets that name none, such as a user's file.
+    #: What the dataset must have: any of "train", "references" and "records".
+    needs: ClassVar[Sequence[str]] = ()
+    #: Its claims carry the `relation` that the text states, which some metrics need.
+    finds_relations: ClassVar[bool] = False
+    #: Offer it as the judge of datasets that name none, such as a user's file. Of the critics whose
+    #: needs the dataset meets, the one with most needs is chosen.
     is_default: ClassVar[bool] = False
 
     def prepare(self, context: Context) -> None:
@@ -77,7 +82,8 @@ class Metric(Plugin, ABC):
     """A score, made of statistics per prediction and a function of their sums."""
 
     higher_is_better: ClassVar[bool | None] = True
-    #: What the dataset must have: any of "references" and "records".
+    #: What the dataset must have: any of "references" and "records". "relations" asks for a judge that
+    #: `finds_relations`.
     needs: ClassVar[Sequence[str]] = ()
     #: True for a diversity metric: its signature then holds the number of samples.
     compares_samples: ClassVar[bool] = False
@@ -119,6 +125,8 @@ class Dataset(Plugin, ABC):
     #: Left empty, these two come from the plugins that set `is_default`.
     default_judge: ClassVar[str | None] = None
     default_metrics: ClassVar[Sequence[str]] = ()
+    #: `--set` values that the user's beat: judge.KEY, for `default_judge` alone, and metric.NAME.KEY.
+    default_options: ClassVar[Mapping[str, Any]] = {}
     #: The systems, with their options, that `factbench demo` runs on it.
     demo_systems: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 

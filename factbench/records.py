@@ -36,6 +36,7 @@ class Example:
 
     `labelled` holds texts of every label, for training classifiers. An example that has labelled
     texts but no reference is used in training only. `group` is a genre, topic or the like.
+    With `records`, the source may be left empty: the harness then writes the table out as the source.
     """
 
     id: str

@@ -53,7 +53,7 @@ class Runner:
 
     def check_for_leaks(self) -> None:
         splits = self._bench.splits()
-        shared = splits.sources_also_in_train(self._examples)
+        shared, sources = splits.sources_also_in_train(self._examples)
         self._provenance["data"] = {
             "training_hash": splits.training_hash,
             "training_examples": len(splits.train),
@@ -62,7 +62,11 @@ class Runner:
         if self._run.split == splits.dataset.train_split:
             self._journal.warn("These scores are on the training split. Report them on a test split.")
         elif shared:
-            self._journal.warn(f"The training split also has {counted(shared, 'evaluation source')}.")
+            share = f"{shared / sources:.0%}" if 100 * shared >= sources else "under 1%"
+            self._journal.warn(
+                f"{shared:,} of {counted(sources, 'evaluation source')} ({share}) "
+                f"{'is' if shared == 1 else 'are'} also in the training split."
+            )
 
     def produce(self, system: Generator) -> Outputs:
         self._doing = f"The system {system.name}"

@@ -77,7 +77,7 @@ class Scorer:
             )
             return list(map(_statistics, rows))
 
-        able = [i for i, p in enumerate(self.predictions) if p.references or "references" not in metric.needs]
+        able = [index for index, p in enumerate(self.predictions) if _has_what_is_needed(p, metric)]
         measured, error = attempt(measure, [self.predictions[index] for index in able])
         by_index = dict(zip(able, measured, strict=True))
         rows = [by_index.get(index) for index in range(len(self.predictions))]
@@ -96,6 +96,11 @@ class Scorer:
 
 class NothingScored(Exception):
     """The metric works, but does not apply to any of these predictions."""
+
+
+def _has_what_is_needed(prediction: Prediction, metric: Metric) -> bool:
+    contents = {"references": prediction.references, "records": prediction.input.records}
+    return all(contents[need] for need in metric.needs if need in contents)
 
 
 def _statistics(measurement: Any) -> Statistics:

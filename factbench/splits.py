@@ -16,6 +16,7 @@ from factbench.hashing import digest, source_hash, training_hash
 from factbench.interfaces import Dataset
 from factbench.records import Example
 from factbench.registry import Registry
+from factbench.table_text import table_text
 from factbench.text import storable
 
 StrPath = str | os.PathLike[str]
@@ -91,9 +92,10 @@ class Splits:
         kept = set(sorted(set(hashes))[: limit or None])
         return Selection(split, limit, [e for e, h in zip(whole, hashes, strict=True) if h in kept], whole)
 
-    def sources_also_in_train(self, examples: Sequence[Example]) -> int:
-        """Sources count as equal if their letters and digits are, in lower case."""
-        return len(set(map(_gist, examples)) & set(map(_gist, self.train)))
+    def sources_also_in_train(self, examples: Sequence[Example]) -> tuple[int, int]:
+        """How many, and of how many. Sources count as equal if their letters and digits are, in any case."""
+        sources = set(map(_gist, examples))
+        return len(sources & set(map(_gist, self.train))), len(sources)
 
     def _load(self, split: str) -> list[Example]:
         if split not in self._loaded:
@@ -114,7 +116,7 @@ def _tidied(example: Example) -> Example:
     return replace(
         example,
         id=storable(str(example.id)),
-        source=storable(example.source),
+        source=storable(example.source or table_text(example.records)),
         references=tuple(storable(text) for text in references if text.strip()),
     )
 

@@ -268,7 +268,8 @@ def test_generate_uses_the_trained_model(folder, toys, tmp_path):
 def test_evaluation_sources_in_the_training_split_are_reported(folder):
     leaked = [row | {"source": row["source"].upper()} for row in make_rows(3)]
     write_rows(folder / "train.jsonl", leaked + make_rows(5, 100))
-    assert "training split also has 3 evaluation sources" in run("parrot", folder)["warnings"][0]
+    warning = run("parrot", folder)["warnings"][0]
+    assert warning == "3 of 40 evaluation sources (8%) are also in the training split."
     assert factbench.show(1)["provenance"]["data"]["evaluation_sources_in_training"] == 3
 
 

@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from factbench import options as plugin_options
+from factbench.assessment import Assessment, Defaults, Plan
 from factbench.errors import FactbenchError, UsageError
 from factbench.file_dataset import FileDataset
 from factbench.hashing import board_hash, digest, example_hash
 from factbench.interfaces import Generator
 from factbench.journal import Journal
-from factbench.planning import Assessment, Settings, check_needs, checked_samples, checked_seed, plan_system
+from factbench.needs import check_needs
+from factbench.planning import Settings, checked_samples, checked_seed, plan_system
 from factbench.readers.outputs import read_outputs
 from factbench.registry import installed
 from factbench.reporting import Reporter
@@ -49,12 +52,12 @@ def run(
     samples, seed = checked_samples(samples), checked_seed(seed)
     generator = plan_system(registry, system, settings, preset)
     splits = Splits.named(dataset, settings.dataset, registry, data_dir)
-    assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
+    plan = Plan(registry, Defaults.of(splits.dataset), settings, metrics, judge)
     hardware = Device(device)
     selection = splits.select(split, limit)
     samples = samples or splits.dataset.default_samples
-    assessment = assessment.applicable(selection.examples, samples)
-    check_needs(generator, splits, selection.examples)
+    check_needs(generator, lambda: splits, selection.examples)
+    assessment = plan.applied_to(selection.examples, samples, lambda: splits)
     if learns(generator):
         _find_named_models(
             Workbench(registry, Journal(Reporter()), hardware, samples, lambda: splits), assessment
@@ -67,7 +70,7 @@ def run(
     bench = Workbench(registry, journal, hardware, samples, lambda: splits, assessment.judge)
     runner = Runner(stored, recorder, bench, selection.examples)
     with runner.recorded([generator, splits.dataset, *assessment.plugins().values()]):
-        if splits.has_train and (learns(generator) or isinstance(splits.dataset, FileDataset)):
+        if splits.has_train and (learns(generator) or _reads_train(splits, assessment)):
             runner.check_for_leaks()
         runner.assess(runner.produce(generator), assessment.metrics)
     _tell_what_is_replaced(database, stored.id)
@@ -98,12 +101,12 @@ def score(
     if not isinstance(outputs, str | os.PathLike):
         raise UsageError("`outputs` is the path of a file. Write the texts to one, as JSON or one a line.")
     splits = Splits.named(dataset, settings.dataset, registry, data_dir)
-    assessment = Assessment.plan(registry, splits.dataset, settings, metrics, judge)
+    plan = Plan(registry, Defaults.of(splits.dataset), settings, metrics, judge)
     hardware = Device(device)
     selection = splits.select(split, limit)
     texts = read_outputs(Path(outputs).expanduser(), selection.examples, selection.whole)
     samples = len(texts[0])
-    assessment = assessment.applicable(selection.examples, samples)
+    assessment = plan.applied_to(selection.examples, samples, lambda: splits)
 
     stored = _new_run(storable(name), dataset, splits, selection, assessment)
     stored.settings["outputs"] = os.fspath(outputs)
@@ -115,7 +118,7 @@ def score(
     runner = Runner(stored, recorder, bench, selection.examples)
     with runner.recorded([splits.dataset, *assessment.plugins().values()]):
         recorder.add_outputs(0, selection.examples, texts)
-        if splits.has_train and isinstance(splits.dataset, FileDataset):
+        if splits.has_train and _reads_train(splits, assessment):
             runner.check_for_leaks()
         runner.assess(texts, assessment.metrics)
     _tell_what_is_replaced(database, stored.id)
@@ -142,25 +145,27 @@ def rescore(
         why = f"has outputs for {len(evaluated)} of {stored.n} examples" if stored.has_text else "has no text"
         raise FactbenchError(f"Run {stored.id} {why}. `factbench show {stored.id}` says how to repeat it.")
     asked = stored.settings
-    judge, metrics = judge or asked["judge"], metrics or asked["metrics"]
-    if stored.status != DONE:  # it is about to count as finished
+    defaults = replace(Defaults(**asked.get("dataset_defaults", {})), metrics=asked["metrics"])
+    judge, metrics = judge or asked["judge"], [metrics] if isinstance(metrics, str) else metrics
+    if metrics and stored.status != DONE:  # it is about to count as finished
         owed = [name for name in asked["metrics"] if all(score.metric != name for score in stored.scores)]
-        metrics = [*([metrics] if isinstance(metrics, str) else metrics), *owed]
+        metrics = [*metrics, *owed]
     still_apply = (
         "dataset.",
-        *(f"metric.{name}." for name in metrics),
+        *(f"metric.{name}." for name in metrics or defaults.metrics),
         *(["judge."] * (judge == asked["judge"])),
     )
     settings = Settings(
         {k: v for k, v in asked["set"].items() if k.startswith(still_apply)} | dict(options or {})
     )
     examples = [row.example for row in evaluated]
-    assessment = Assessment.plan(registry, None, settings, metrics, judge).applicable(
-        examples, stored.samples
+    splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
+    # The run's own judge was checked then, and the dataset may be gone by now.
+    assessment = Plan(registry, defaults, settings, metrics, judge).applied_to(
+        examples, stored.samples, splits, check_judge=judge != asked["judge"]
     )
 
     recorder = Recorder(database, stored.id)
-    splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
     journal = Journal(Reporter(), recorder)
     bench = Workbench(registry, journal, Device(device), stored.samples, splits, assessment.judge)
     runner = Runner(stored, recorder, bench, examples)
@@ -184,6 +189,11 @@ def _new_run(
         prefix: plugin_options.changed(part) if prefix else plugin_options.changed(part, preset, ("speed",))
         for prefix, part in parts.items()
     }
+    resolved = {p + k: v for p, part in parts.items() for k, v in plugin_options.values(part).items()}
+    # What the dataset sets is spelt out too: the user may have set it back to the plugin's default.
+    spelt_out = {prefix + key: value for prefix in parts for key, value in changed[prefix].items()} | {
+        key: resolved[key] for key in splits.dataset.default_options if key in resolved
+    }
     return Run(
         system=name,
         dataset=storable(splits.dataset.name),
@@ -198,12 +208,17 @@ def _new_run(
             "judge": assessment.judge.name if assessment.judge else None,
             "metrics": [metric.name for metric in assessment.metrics],
             "chose_metrics": assessment.chosen,
-            "set": {prefix + key: value for prefix in parts for key, value in changed[prefix].items()},
-            "options": {
-                p + k: v for p, part in parts.items() for k, v in plugin_options.values(part).items()
-            },
+            "set": spelt_out,
+            "options": resolved,
+            "dataset_defaults": asdict(Defaults.of(splits.dataset)),
         },
     )
+
+
+def _reads_train(splits: Splits, assessment: Assessment) -> bool:
+    """Whether the training split is at hand anyway, so that looking for leaks costs no download."""
+    judge = assessment.judge
+    return isinstance(splits.dataset, FileDataset) or bool(judge and "train" in judge.needs)
 
 
 def _find_named_models(bench: Workbench, assessment: Assessment) -> None:

@@ -9,9 +9,9 @@ from factbench.api.measuring import run as make_run
 from factbench.errors import FactbenchError, UsageError
 from factbench.generation import generate_parts
 from factbench.hashing import source_hash
-from factbench.interfaces import Dataset, Generator
+from factbench.interfaces import Critic, Dataset, Generator
 from factbench.journal import Journal
-from factbench.planning import Assessment, Settings, checked_samples
+from factbench.planning import Settings, checked_samples
 from factbench.records import Example
 from factbench.registry import installed
 from factbench.reporting import Reporter
@@ -61,7 +61,7 @@ def generate(
     if system.sees_references:
         raise FactbenchError(f"{system.name} answers with references, and your text has none.")
     splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
-    judge = Assessment.plan(registry, None, settings, (), asked["judge"]).judge
+    judge = options.create(registry.find(Critic, asked["judge"]), settings.judge) if asked["judge"] else None
     bench = Workbench(registry, Journal(Reporter()), Device(device), samples or stored.samples, splits, judge)
     context = PluginContext(bench, system, stored.seed or 0)
     if is_saved(system):

@@ -1,0 +1,46 @@
+"""Whether a dataset has what a plugin `needs`."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from factbench.errors import UsageError
+from factbench.interfaces import Critic, Generator
+from factbench.records import Example
+from factbench.splits import Splits
+
+#: By need: the attribute of an example that meets it, and the way out.
+_CONTENTS = {
+    "records": ("records", "use a dataset of tables; for your own file, see --records-column"),
+    "references": ("references", "for your own file, see --reference-column"),
+    "labels": ("labelled", "for your own file, see --label-column"),
+}
+
+
+def lacking(needs: Collection[str], examples: Sequence[Example], which: str = "these examples") -> str | None:
+    """The first need that no example meets, worded to follow "needs"."""
+    for need, (attribute, way_out) in _CONTENTS.items():
+        if need in needs and not any(getattr(example, attribute) for example in examples):
+            return f"{need}, and {which} have none ({way_out})"
+    return None
+
+
+def unmet(needs: Collection[str], splits: Callable[[], Splits], examples: Sequence[Example]) -> str | None:
+    """For a system or critic. One that trains needs references and labels in the training split alone."""
+    if "train" not in needs:
+        return lacking(needs, examples)
+    if lack := lacking({"records"} & {*needs}, examples):
+        return lack
+    if not splits().has_train:
+        return (
+            f"a training split, and {splits().dataset.name} has none. "
+            "Give a folder with files such as train.jsonl and test.jsonl"
+        )
+    return lacking(needs, splits().train, "the training examples")
+
+
+def check_needs(
+    plugin: Generator | Critic, splits: Callable[[], Splits], examples: Sequence[Example]
+) -> None:
+    if lack := unmet(plugin.needs, splits, examples):
+        if isinstance(plugin, Critic):
+            raise UsageError(f"The judge {plugin.name} needs {lack}. Or name another with --judge.")
+        raise UsageError(f"The system {plugin.name} needs {lack}.")
