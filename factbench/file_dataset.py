@@ -11,9 +11,11 @@ from factbench.interfaces import Dataset
 from factbench.options import option
 from factbench.readers import SUFFIXES, Row, read_rows
 from factbench.readers.rows import MissingColumn
-from factbench.records import Example, Label, LabelledText
+from factbench.readers.tables import read_records
+from factbench.records import Example, Label, LabelledText, Record
 
 _SPLIT_NAMES = {"dev": "validation", "val": "validation", "valid": "validation", "training": "train"}
+_EITHER = "source or records"
 
 
 @dataclass
@@ -26,6 +28,7 @@ class FileDataset(Dataset):
     reference_column: str | None = option(None, "The column of references, if not `reference`")
     id_column: str | None = option("id", "The column of ids; without one, rows are numbered from 1")
     label_column: str | None = option(None, "A column of entailment, neutral or contradiction")
+    records_column: str | None = option("records", "The column of tables, as lists of [entity, type, value]")
     encoding: str = option("utf-8-sig", "The text encoding")
     quoted: bool | None = option(None, "Whether quotation marks enclose a delimited file's fields")
 
@@ -54,6 +57,12 @@ class FileDataset(Dataset):
     def _rows(self, path: Path) -> Iterator[Row]:
         required = {"source": [self.source_column]}
         optional = {"reference": ["reference", "references"]}
+        if self.records_column and self.records_column not in (self.source_column, self.reference_column):
+            (optional if self.records_column == "records" else required)["records"] = [self.records_column]
+            if self.source_column == "source":  # a table can stand in for it
+                optional["source"] = required.pop("source")
+                if "records" in optional:
+                    required[_EITHER] = ["source", "records"]
         if self.reference_column:
             required["reference"] = [self.reference_column]
         if self.label_column:
@@ -64,21 +73,36 @@ class FileDataset(Dataset):
             yield from read_rows(path, required, optional, encoding=self.encoding, quoted=self.quoted)
         except MissingColumn as error:
             raise FactbenchError(
-                f"{error} Name yours with --source-column and --reference-column."
+                f"{error} Name yours with --source-column and --reference-column, or --records-column."
             ) from error
 
     def _example(self, row: Row, number: int) -> Example:
-        if not row.text("source"):
-            raise FactbenchError(f"{row.where}: the source is empty. Fill it in, or remove the row.")
+        # A bare list of texts has no column names, and fills the one required key.
+        source = row.text("source" if row.values.keys() & {"source", "records"} else _EITHER)
+        records = _records(row, has_source=bool(source))
+        if not (source or records):
+            empty = "the table has no records" if "records" in row.values else "the source is empty"
+            raise FactbenchError(f"{row.where}: {empty}. Fill it in, or remove the row.")
         identifier = row.text("id") if "id" in row.values else str(number)
         references = tuple(filter(None, row.texts("reference")))
         if not self.label_column:
-            return Example(identifier, row.text("source"), references)
+            return Example(identifier, source, references, records=records)
         label = row.text("label").lower()
         if label not in get_args(Label):
             raise FactbenchError(f"{row.where}: the label {label!r} is none of {', '.join(get_args(Label))}.")
         labelled = tuple(LabelledText(text, cast(Label, label)) for text in references)
-        return Example(identifier, row.text("source"), references if label == "entailment" else (), labelled)
+        return Example(identifier, source, references if label == "entailment" else (), labelled, records)
+
+
+def _records(row: Row, has_source: bool) -> tuple[Record, ...]:
+    try:
+        return read_records(row.values.get("records"), row.where)
+    except FactbenchError as error:
+        if has_source:
+            raise FactbenchError(
+                f"{error} If that column holds no tables, use --records-column none."
+            ) from error
+        raise
 
 
 def file_dataset(path: Path) -> type[FileDataset]:

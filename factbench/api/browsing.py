@@ -68,7 +68,7 @@ def inputs(
     limit: int | None = None,
     data_dir: StrPath | None = None,
 ) -> list[dict[str, Any]]:
-    """The ids and sources that `score` expects outputs for, in order."""
+    """The ids, sources and any records that `score` expects outputs for, in order."""
     settings = Settings(options)
     settings.refuse_system_options("inputs")
     examples = Splits.named(dataset, settings.dataset, installed(), data_dir).select(split, limit).examples

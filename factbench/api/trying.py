@@ -1,5 +1,7 @@
 """Trying factbench, and trying a system."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,11 +14,13 @@ from factbench.hashing import source_hash
 from factbench.interfaces import Critic, Dataset, Generator
 from factbench.journal import Journal
 from factbench.planning import Settings, checked_samples
+from factbench.readers.tables import FORM, read_records
 from factbench.records import Example
 from factbench.registry import installed
 from factbench.reporting import Reporter
 from factbench.splits import Splits, StrPath
 from factbench.store import Database, queries
+from factbench.table_text import table_text
 from factbench.training import is_saved, learns, load_checkpoint
 from factbench.workbench import Device, PluginContext, Workbench
 
@@ -37,18 +41,19 @@ def demo(*, device: str = "auto", db: StrPath | None = None) -> list[dict[str, A
 
 def generate(
     run: int | str,
-    text: str,
+    text: str | Sequence[Any],
     *,
     samples: int | None = None,
     device: str = "auto",
     data_dir: StrPath | None = None,
     db: StrPath | None = None,
 ) -> dict[str, Any]:
-    """What a run's system writes for a source of your own. Nothing is stored."""
+    """What a run's system writes for a source of your own. Nothing is stored.
+
+    A system that needs records takes a table: a list of [entity, type, value], or the same as JSON.
+    """
     registry = installed()
     samples = checked_samples(samples)
-    if not (isinstance(text, str) and text.strip()):
-        raise UsageError("The text is empty, or is no string. Give one source to generate from.")
     with Database(db).reading() as session:
         stored = queries.find_run(session, run)
     if "outputs" in stored.settings:
@@ -60,6 +65,7 @@ def generate(
     system = options.create(registry.find(Generator, stored.system), settings.system)
     if system.sees_references:
         raise FactbenchError(f"{system.name} answers with references, and your text has none.")
+    example = _example(text, system)
     splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
     judge = options.create(registry.find(Critic, asked["judge"]), settings.judge) if asked["judge"] else None
     bench = Workbench(registry, Journal(Reporter()), Device(device), samples or stored.samples, splits, judge)
@@ -71,6 +77,26 @@ def generate(
             )
     elif learns(system):
         system.fit(context.train, context.validation, context)
-    example = Example(source_hash(Example("", text)), text)
     [(_, [outputs])] = generate_parts(system, [example], context)
-    return {"id": stored.id, "system": stored.system, "source": text, "outputs": list(outputs)}
+    return {"id": stored.id, "system": stored.system, "source": example.source, "outputs": list(outputs)}
+
+
+def _example(given: str | Sequence[Any], system: Generator) -> Example:
+    if "records" in system.needs:
+        if isinstance(given, str) and not given.lstrip().startswith("["):
+            raise UsageError(
+                f"{system.name} writes from a table, not from plain text. Give {FORM}. "
+                "`factbench inputs` prints a dataset's tables as `records`."
+            )
+        try:
+            records = read_records(given, "The table")
+        except FactbenchError as error:
+            raise UsageError(str(error)) from error
+        if not records:
+            raise UsageError(f"The table has no records. Give {FORM}.")
+        example = Example("", table_text(records), records=records)
+    elif isinstance(given, str) and given.strip():
+        example = Example("", given)
+    else:
+        raise UsageError("The text is empty, or is no string. Give one source to generate from.")
+    return replace(example, id=source_hash(example))

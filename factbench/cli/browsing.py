@@ -88,7 +88,7 @@ def list_(what: str | None, form: str) -> None:
 @parameters.dataset
 @parameters.database
 def inputs(**arguments: Any) -> None:
-    """Print the ids and sources to generate for, as JSON Lines."""
+    """Print the ids, sources and any records to generate for, as JSON Lines."""
     for item in factbench.inputs(**arguments):
         click.echo(json.dumps(item))
 

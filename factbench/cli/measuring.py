@@ -64,7 +64,10 @@ def rescore(form: str, **arguments: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def generate(form: str, **arguments: Any) -> None:
-    """Ask a run's trained system to write from your own text."""
+    """Ask a run's trained system to write from your own text.
+
+    For a system that writes from tables, TEXT is a JSON list of [entity, type, value].
+    """
     result = factbench.generate(**arguments, db=chosen_database())
     if form == "json":
         print_json(result)

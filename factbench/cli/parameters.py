@@ -12,6 +12,7 @@ _COLUMNS = {
     "reference": "Your file's column of references.",
     "id": "Your file's column of ids, or none to number the rows.",
     "label": "Your file's column of entailment, neutral or contradiction.",
+    "records": "Your file's column of tables, as lists of [entity, type, value].",
 }
 
 

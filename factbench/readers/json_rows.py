@@ -11,6 +11,10 @@ from factbench.errors import FactbenchError
 from factbench.readers.rows import Columns, Row
 
 
+class JsonFloat(str):
+    """A number with a point or an exponent, as it was written."""
+
+
 def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     locate = cache(lambda names: columns.locate(names, ""))
     for where, item in _items(path, columns, encoding):
@@ -40,9 +44,10 @@ def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, A
                     yield f"{path}, line {number}", _parsed(line, path, number)
         return
     whole = _parsed(path.read_text(encoding=encoding), path, 1)
-    if _holds_columns(whole, columns):
+    rows = _rows_in(whole, columns)
+    if rows == [whole] and _holds_columns(whole, columns):
         raise FactbenchError(f'{path} holds columns, not rows. In pandas, save it with orient="records".')
-    for number, item in enumerate(_rows_in(whole, columns), 1):
+    for number, item in enumerate(rows, 1):
         yield f"{path}, item {number}", item
 
 
@@ -57,17 +62,24 @@ def _is_one_value_a_line(path: Path, columns: Columns, encoding: str) -> bool:
 
 
 def _holds_columns(whole: Any, columns: Columns) -> bool:
-    if not (isinstance(whole, dict) and columns.fit(list(whole))):
+    if not _is_row(whole, columns):
         return False
     return all(isinstance(value, list | dict) for value in whole.values())
 
 
 def _rows_in(whole: Any, columns: Columns) -> list[Any]:
-    if isinstance(whole, dict) and not columns.fit(list(whole)):
+    if isinstance(whole, dict):
         lists = [value for value in whole.values() if isinstance(value, list)]
-        if len(lists) == 1:
+        # The list of rows may bear a column's name, as in {"records": [...]}.
+        if len(lists) == 1 and (
+            not _is_row(whole, columns) or any(_is_row(r, columns) for r in lists[0][:1])
+        ):
             return lists[0]
     return whole if isinstance(whole, list) else [whole]
+
+
+def _is_row(item: Any, columns: Columns) -> bool:
+    return isinstance(item, dict) and columns.fit(list(item))
 
 
 def _parsed(text: str, path: Path, first_line: int) -> Any:
@@ -95,5 +107,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # Numbers stay as they were written, and pandas' NaN is a missing value.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
+    parse_int=str, parse_float=JsonFloat, parse_constant=lambda _: None, object_pairs_hook=_object
 )

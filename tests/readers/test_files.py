@@ -87,7 +87,11 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path, texts, delimiter)
     ("name", "content", "message"),
     [
         ("a.csv", "", "is empty"),
-        ("a.csv", "text,summary\na,b", "no column 'source'; it has 'text', 'summary'.*--source-column"),
+        (
+            "a.csv",
+            "text,summary\na,b",
+            "no column 'source' or 'records'; it has 'text', 'summary'.*--source-column",
+        ),
         ("a.csv", "source,Source\na,b", "more than one column"),
         ("a.csv", "source,reference\na,b\nc, d,e", "line 3: it has 3 fields"),
         ("a.csv", 'source,reference\n"a,b\nc,d', "line 2: .*quotation mark"),
