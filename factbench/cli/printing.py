@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -32,6 +33,19 @@ def print_json(value: Any) -> None:
 
 def print_line(text: str = "", style: str = "") -> None:
     console().print(Text(printable(text), style), soft_wrap=True)
+
+
+def print_passage(label: str, text: str) -> None:
+    """A labelled text, indented so that none of its lines can pass for a label. A terminal wraps at words."""
+    terminal = console()
+    lines = [one_line(line) for line in text.split("\n")]
+    if len(lines) == 1 and cell_len(f"  {label}: {lines[0]}") <= terminal.width:
+        print_line(f"  {label}: {lines[0]}")
+        return
+    print_line(f"  {label}:")
+    for line in lines:
+        for part in Text(line).wrap(terminal, max(terminal.width - 4, 20)):
+            print_line(f"    {part.plain}".rstrip())
 
 
 def make_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: Iterable[int] = ()) -> Table:

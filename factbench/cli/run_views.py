@@ -5,12 +5,23 @@ from typing import Any
 
 from rich.text import Text
 
-from factbench.cli.printing import arrow, console, make_table, number, print_json, print_line, print_table
+from factbench.cli.printing import (
+    arrow,
+    console,
+    make_table,
+    number,
+    print_json,
+    print_line,
+    print_passage,
+    print_table,
+)
 from factbench.options import as_typed
 from factbench.reporting import Reporter
 from factbench.text import counted, one_line
 
 Json = Mapping[str, Any]
+#: Enough to see what is wrong, without pushing the rest off the screen.
+_SUSPECT_CHARACTERS = 200
 
 
 def print_run(run: Json, form: str = "table") -> None:
@@ -42,7 +53,8 @@ def print_details(run: Json) -> None:
     for warning in run["warnings"]:
         print_line(f"Warning: {warning}", "yellow")
     for output in run["suspect_outputs"]:
-        print_line(f'  output: "{one_line(output)}"')
+        cut = "…" if len(output) > _SUSPECT_CHARACTERS else ""
+        print_line(f'  output: "{one_line(output[:_SUSPECT_CHARACTERS])}{cut}"')
     _section("Signatures", [[name, score["signature"]] for name, score in run["scores"].items()])
     print_line("\nTo repeat it", "bold")
     print_line(one_line(run["command"]))
@@ -55,7 +67,9 @@ def print_details(run: Json) -> None:
         rows = [["source", example["source"]], *(["reference", text] for text in example["references"])]
         for text, verdict in zip(example["outputs"], verdicts, strict=True):
             rows.append([f"output, support {verdict['support']:.2f}" if verdict else "output", text])
-        _section(f"Example {example['id']}", rows)
+        print_line("\n" + one_line(f"Example {example['id']}"), "bold")
+        for label, text in rows:
+            print_passage(label, text)
     if not run["has_text"]:
         print_line("\nThis run was exported without its text.")
 
