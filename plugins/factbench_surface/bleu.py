@@ -1,5 +1,6 @@
 """sacrebleu's corpus metrics, split into statistics per input and a score of their sums."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from factbench import Context, Metric, Prediction, option
 from factbench_surface.words import is_mostly_unspaced
 
 _TOKENISED_OUTPUTS = 100
+_STOP_OR_COMMA = re.compile(r"( ?)[.,](?!\S)")
 
 
 class Sacrebleu(Metric):
@@ -64,6 +66,12 @@ class Tokenised(Metric):
             context.warn("Many outputs end in ' .', so they look tokenised. BLEU expects ordinary text.")
 
 
+def _look_tokenised(texts: Sequence[str]) -> bool | None:
+    """Whether most full stops and commas stand apart from their words; `None` if there are none."""
+    spaces = [space for text in texts for space in _STOP_OR_COMMA.findall(text)]
+    return 2 * spaces.count(" ") > len(spaces) if spaces else None
+
+
 @dataclass
 class CorpusBleu(Tokenised, Sacrebleu):
     order: ClassVar[int]
@@ -74,7 +82,20 @@ class CorpusBleu(Tokenised, Sacrebleu):
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[list[float]]:
         self._check_tokeniser(predictions, context)
+        if self.tokenize == "none":
+            self._check_tokens_agree(predictions, context)
         return super().measure(predictions, context)
+
+    def _check_tokens_agree(self, predictions: Sequence[Prediction], context: Context) -> None:
+        references = [text for prediction in predictions for text in prediction.references]
+        outputs = [text for prediction in predictions for text in prediction.outputs]
+        if _look_tokenised(references) and _look_tokenised(outputs) is False:
+            context.warn(
+                f"The references look tokenised (' .' and ' ,') and the outputs do not, so {self.name} with "
+                "tokenize=none is unfairly low. Tokenise the outputs alike, or use "
+                f"--set metric.{self.name}.tokenize=13a for a score that is not comparable "
+                "with published ones."
+            )
 
 
 class Bleu(CorpusBleu):

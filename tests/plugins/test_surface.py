@@ -93,6 +93,22 @@ def test_perfect_outputs_score_100_under_signatures_that_differ(data):
 
 
 @pytest.mark.parametrize(
+    ("output", "reference", "tokenize", "warns"),
+    [
+        ("Ada won, 3.5 to 2.", "Ada won , 3.5 to 2 .", "none", True),
+        ("Ada won, 3.5 to 2.", "Ada won , 3.5 to 2 .", "13a", False),
+        ("J.R. won , 3.5 to 2 .", "Ada won , 3.5 to 2 .", "none", False),
+        ("Ada won, 3.5 to 2.", "Ada won, 3.5 to 2.", "none", False),
+        ("Ada won", "Ada won , 3.5 to 2 .", "none", False),
+    ],
+)
+def test_bleu_warns_when_only_the_references_are_tokenised(output, reference, tokenize, warns):
+    context = make_context(Bleu())
+    value_of(Bleu(tokenize=tokenize), [prediction(output, [reference])], context)
+    assert ["--set metric.bleu.tokenize=13a" in text for text in context.traces.warnings] == [True] * warns
+
+
+@pytest.mark.parametrize(
     ("text", "notice"), [("the cat sat on it .", "tokenised"), ("猫坐在垫子上", "tokenize=zh")]
 )
 def test_text_that_bleu_would_misread_gives_one_notice(text, notice):
