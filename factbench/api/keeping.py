@@ -13,7 +13,7 @@ def delete(*runs: int | str | Sequence[int], db: StrPath | None = None) -> dict[
     database = Database(db)
     references = [str(one) for run in runs for one in (run if isinstance(run, list | tuple) else [run])]
     for reference in references:
-        if not reference.replace(",", "").strip().isdecimal():
+        if not queries.is_ids(reference):
             raise UsageError(
                 f"Deleting cannot be undone, so it takes ids only, not {reference!r}. "
                 "`factbench list runs` shows them."

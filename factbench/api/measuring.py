@@ -96,7 +96,7 @@ def score(
     registry, settings, database = installed(), Settings(options), Database(db)
     settings.refuse_system_options("score")
     seed = None if seed is None else checked_seed(seed)
-    if not name.strip() or name.strip() == "last" or name.replace(",", "").strip().isdecimal():
+    if not name.strip() or name.strip() == "last" or queries.is_ids(name):
         raise UsageError(f"--name {name!r}: give a name that is not empty, a number or `last`.")
     if not isinstance(outputs, str | os.PathLike):
         raise UsageError("`outputs` is the path of a file. Write the texts to one, as JSON or one a line.")

@@ -43,11 +43,16 @@ def find_run(session: Session, reference: int | str) -> Run:
     return run
 
 
+def is_ids(reference: int | str) -> bool:
+    """Whether it is an id, or several such as 4,5,6."""
+    return all(part.strip().isdecimal() for part in str(reference).split(","))
+
+
 def find_runs(session: Session, references: int | str | Iterable[int | str]) -> list[Run]:
     """Like `find_run`, but 4,5,6 is three ids, and a system's name all its runs, oldest first."""
     if isinstance(references, Iterable) and not isinstance(references, str):
         runs = [run for reference in references for run in find_runs(session, reference)]
-    elif all(part.strip().isdecimal() for part in str(references).split(",")):
+    elif is_ids(references):
         runs = [find_run(session, part) for part in str(references).split(",")]
     else:
         named = select(Run).where(Run.system == references).order_by(Run.started, Run.id)
