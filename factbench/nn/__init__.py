@@ -3,15 +3,16 @@
 Only the names in `__all__` are public.
 """
 
+from factbench.nn.attention import Attention
 from factbench.nn.batching import Batch, Batches, shifted
 from factbench.nn.decoder import Decoder, DecoderState
 from factbench.nn.decoding import Search, beam, greedy, gumbel_sample, sample
 from factbench.nn.devices import autocast, has_bfloat16
 from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_rows
 from factbench.nn.latent import Gaussian, KlController
-from factbench.nn.pretrained import Pretrained, length_batches
+from factbench.nn.pretrained import Pretrained, as_plain_text, length_batches
 from factbench.nn.text import split_words
-from factbench.nn.training import Learner, Phase, load_weights, save_weights, train
+from factbench.nn.training import Learner, Phase, load_weights, save_weights, train, warm_then_cool
 from factbench.nn.vocabulary import END, PAD, START, UNKNOWN, Pair, Vocabulary
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "PAD",
     "START",
     "UNKNOWN",
+    "Attention",
     "Batch",
     "Batches",
     "Decoder",
@@ -33,6 +35,7 @@ __all__ = [
     "Search",
     "Vocabulary",
     "WordEmbedding",
+    "as_plain_text",
     "autocast",
     "beam",
     "greedy",
@@ -47,4 +50,5 @@ __all__ = [
     "shifted",
     "split_words",
     "train",
+    "warm_then_cool",
 ]

@@ -1,6 +1,8 @@
 """Greedy, sampled and beam decoding."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol, Self, TypeVar
 
 import torch
 from torch import Tensor
@@ -12,12 +14,31 @@ from factbench.nn.vocabulary import END, PAD, START, UNKNOWN
 _TINY = 1e-12
 
 
+class _State(Protocol):
+    @property
+    def source(self) -> Tensor:
+        """Any [batch, length] tensor of ids."""
+
+    def select(self, rows: Tensor) -> Self: ...
+
+
+class _Prediction(Protocol):
+    def probabilities(self) -> Tensor:
+        """[batch, steps, ids]"""
+
+
+State = TypeVar("State", bound=_State)
+#: What the searches ask of a decoder: from words [batch, steps] and a state, to what follows them.
+Stepper = Callable[[Tensor, State], tuple[_Prediction, State]]
+
+
 @dataclass(frozen=True)
 class Search:
-    """A text has at least one word, at most `length`, no unknown word and no repeated n-gram."""
+    """A text has from `shortest` to `length` words, no unknown word and no repeated n-gram."""
 
     length: int
     no_repeat: int = 2  # the n of those n-grams; 0 allows any repeat
+    shortest: int = 1
 
     def allowed(self, probabilities: Tensor, written: Tensor) -> Tensor:
         """Set to zero, in place, what may not follow `written` [batch, steps]."""
@@ -27,18 +48,18 @@ class Search:
             repeats = (grams[:, :, :-1] == written[:, None, steps - n + 1 :]).all(-1)
             probabilities.scatter_(1, grams[:, :, -1].masked_fill(~repeats, PAD), 0.0)
         probabilities[:, [PAD, UNKNOWN, START]] = 0
-        probabilities[:, END] = probabilities[:, END].clamp(min=_TINY) if steps else 0
+        probabilities[:, END] = probabilities[:, END].clamp(min=_TINY) if steps >= self.shortest else 0
         return probabilities
 
 
 @torch.no_grad()
-def greedy(decoder: Decoder, state: DecoderState, search: Search) -> Tensor:
+def greedy(decoder: Stepper[State], state: State, search: Search) -> Tensor:
     """The likeliest word at each step, as [batch, steps]: words, END, then padding."""
     return _unroll(decoder, state, search, sampled=False)
 
 
 @torch.no_grad()
-def sample(decoder: Decoder, state: DecoderState, search: Search) -> Tensor:
+def sample(decoder: Stepper[State], state: State, search: Search) -> Tensor:
     """Like `greedy`, but each word is drawn from its distribution."""
     return _unroll(decoder, state, search, sampled=True)
 
@@ -64,7 +85,7 @@ def gumbel_sample(decoder: Decoder, state: DecoderState, search: Search) -> tupl
 
 
 @torch.no_grad()
-def beam(decoder: Decoder, state: DecoderState, search: Search, width: int) -> Tensor:
+def beam(decoder: Stepper[State], state: State, search: Search, width: int) -> Tensor:
     """The `width` best texts for each row, best first, as [batch, width, steps].
 
     Texts compete by log-probability per word, since plain sums favour the shortest.
@@ -93,7 +114,7 @@ def beam(decoder: Decoder, state: DecoderState, search: Search, width: int) -> T
     return written.view(rows, width, -1)
 
 
-def _unroll(decoder: Decoder, state: DecoderState, search: Search, sampled: bool) -> Tensor:
+def _unroll(decoder: Stepper[State], state: State, search: Search, sampled: bool) -> Tensor:
     rows, device = len(state.source), state.source.device
     written = state.source[:, :0]
     words = torch.full((rows, 1), START, device=device)

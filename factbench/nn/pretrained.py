@@ -40,7 +40,7 @@ class Pretrained:
     def load(self, auto_class: str, device: str, bfloat16: bool = True) -> tuple[Any, Any]:
         """The tokenizer and the model, by a class name such as "AutoModelForCausalLM".
 
-        `bfloat16` is honoured where the hardware has it. A special token's spelling in a text stays text.
+        `bfloat16` is honoured where the hardware has it. Pass users' texts through `as_plain_text`.
         """
         import transformers
 
@@ -66,6 +66,14 @@ class Pretrained:
                 f"random. Name a model that was trained as {auto_class}."
             )
         return tokenizer, model.to(device).eval()
+
+
+def as_plain_text(text: str, tokenizer: Any) -> str:
+    """The text with any special token's spelling broken up, so that it cannot act as one."""
+    # DeBERTa's vocabulary holds "[SEP]" as a piece, which `split_special_tokens` does not stop.
+    for token in tokenizer.all_special_tokens:
+        text = text.replace(token, f"{token[0]} {token[1:]}")
+    return text
 
 
 def length_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from safetensors import safe_open
@@ -26,12 +26,21 @@ Point = tuple[str, int, float]
 
 
 class Learner:
-    """Adam on one model, with gradient clipping. `rate` gives each step's learning rate."""
+    """An optimiser on one model, with gradient clipping. `rate` gives each step's learning rate."""
 
-    def __init__(self, model: nn.Module, rate: Callable[[int], float], clip: float = 5.0) -> None:
+    def __init__(
+        self,
+        model: nn.Module,
+        rate: Callable[[int], float],
+        clip: float = 5.0,
+        *,
+        method: Literal["adam", "sgd"] = "adam",
+        weight_decay: float = 0.0,
+    ) -> None:
         self._parameters = list(model.parameters())
         self._rate, self._clip = rate, clip
-        self.optimizer = torch.optim.Adam(self._parameters, fused=True)
+        kind = torch.optim.AdamW if method == "adam" else torch.optim.SGD
+        self.optimizer = kind(self._parameters, weight_decay=weight_decay, fused=True)
 
     def update(self, loss: Tensor, step: int) -> None:
         """Lower `loss`. Any other model that it passes through is left as it is."""
@@ -41,6 +50,11 @@ class Learner:
             raise FactbenchError(f"Training diverged at step {step}. Try a lower learning rate.")
         self.optimizer.param_groups[0]["lr"] = self._rate(step)
         self.optimizer.step()
+
+
+def warm_then_cool(peak: float, steps: int, floor: float = 0.0) -> Callable[[int], float]:
+    """A learning rate with a short warm-up, then a straight fall to `floor` times the peak."""
+    return lambda step: peak * min((step + 1) / min(30, steps / 10), 1 - (1 - floor) * step / steps)
 
 
 @dataclass(frozen=True)
@@ -58,40 +72,57 @@ class Phase:
     step: Callable[[int], Mapping[str, float]]
     #: Returns figures on held-out data. It runs a few times, without dropout or gradients.
     evaluate: Callable[[], Mapping[str, float]] = dict
+    #: Early stopping: if this rejects an evaluation's figures, the phase ends as it stood at the one before.
+    accept: Callable[[Mapping[str, float]], bool] | None = None
 
 
-def train(phase: Phase, context: Context) -> None:
-    """Run what is left of a phase, recording its curves as "phase name/figure"."""
+def train(phase: Phase, context: Context) -> int:
+    """Run what is left of a phase, recording its curves as "phase name/figure". Return the steps kept."""
     arithmetic = [torch.device(context.device).type, has_bfloat16(context.device)]
     with context.workspace(phase.name, phase.key, phase.steps, arithmetic) as folder:
         path = folder / "state.safetensors"
-        done, curves = _resume(phase, path)
+        done, ended, curves = _resume(phase, path)
         if done:
             context.note(f"{phase.name}/steps_from_cache", done)
         for point in curves:
             context.record(*point)
-        saved_at = time.monotonic()
-        with context.progress(phase.name.capitalize(), phase.steps - done) as advance:
-            figures: dict[str, list[float]] = defaultdict(list)
-            for step in range(done, phase.steps):
-                phase.model.train()
-                torch.manual_seed(context.seed_for(phase.name, step))
-                for name, value in phase.step(step).items():
-                    figures[name].append(value)
-                advance(1)
-                if not _completes_part(step, phase.steps, CURVE_POINTS):
-                    continue
-                means = {name: fmean(values) for name, values in figures.items()}
-                figures.clear()
-                if _completes_part(step, phase.steps, EVALUATIONS):
-                    means |= _evaluate(phase, context)
-                for name, value in means.items():
-                    curves.append((f"{phase.name}/{name}", step + 1, value))
-                    context.record(*curves[-1])
-                if step + 1 == phase.steps or time.monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
-                    _save(phase, path, step + 1, curves)
-                    saved_at = time.monotonic()
+        if not ended:
+            done = _continue(phase, path, done, curves, context)
     phase.model.eval()
+    return done
+
+
+def _continue(phase: Phase, path: Path, done: int, curves: list[Point], context: Context) -> int:
+    if phase.accept and not done:
+        _save(phase, path, 0, curves)
+    saved_at = time.monotonic()
+    with context.progress(phase.name.capitalize(), phase.steps - done) as advance:
+        figures: dict[str, list[float]] = defaultdict(list)
+        for step in range(done, phase.steps):
+            phase.model.train()
+            torch.manual_seed(context.seed_for(phase.name, step))
+            for name, value in phase.step(step).items():
+                figures[name].append(value)
+            advance(1)
+            if not _completes_part(step, phase.steps, CURVE_POINTS):
+                continue
+            means = {name: fmean(values) for name, values in figures.items()}
+            figures.clear()
+            if evaluated := _completes_part(step, phase.steps, EVALUATIONS):
+                means |= _evaluate(phase, context)
+            for name, value in means.items():
+                curves.append((f"{phase.name}/{name}", step + 1, value))
+                context.record(*curves[-1])
+            if phase.accept and evaluated and not phase.accept(means):
+                kept, _, _ = _resume(phase, path)
+                _save(phase, path, kept, curves, ended=True)
+                return kept
+            # With early stopping, what is saved is also the state to fall back on.
+            due = evaluated if phase.accept else time.monotonic() - saved_at >= SECONDS_BETWEEN_SAVES
+            if due or step + 1 == phase.steps:
+                _save(phase, path, step + 1, curves, ended=step + 1 == phase.steps)
+                saved_at = time.monotonic()
+    return phase.steps
 
 
 def save_weights(model: nn.Module, path: Path) -> None:
@@ -118,19 +149,20 @@ def _copied(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
 
 
-def _save(phase: Phase, path: Path, done: int, curves: Sequence[Point]) -> None:
+def _save(phase: Phase, path: Path, done: int, curves: Sequence[Point], ended: bool = False) -> None:
     tensors = {f"model/{name}": tensor for name, tensor in phase.model.state_dict().items()}
-    for number, learner in enumerate(phase.learners if done < phase.steps else ()):
+    for number, learner in enumerate(() if ended else phase.learners):
         for parameter, state in learner.optimizer.state_dict()["state"].items():
             tensors |= {f"{number}/{parameter}/{name}": tensor for name, tensor in state.items()}
     partial = path.with_suffix(".partial")
-    save_file(_copied(tensors), partial, {"done": str(done), "curves": json.dumps(curves)})
+    metadata = {"done": str(done), "curves": json.dumps(curves)} | ({"ended": "yes"} if ended else {})
+    save_file(_copied(tensors), partial, metadata)
     partial.replace(path)
 
 
-def _resume(phase: Phase, path: Path) -> tuple[int, list[Point]]:
+def _resume(phase: Phase, path: Path) -> tuple[int, bool, list[Point]]:
     if not path.exists():
-        return 0, []
+        return 0, False, []
     with safe_open(path, "pt") as file:
         metadata = file.metadata()
     weights = {}
@@ -145,4 +177,5 @@ def _resume(phase: Phase, path: Path) -> tuple[int, list[Point]]:
     phase.model.load_state_dict(weights)
     for learner, state in zip(phase.learners, states, strict=True):
         learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": dict(state)})
-    return int(metadata["done"]), [tuple(point) for point in json.loads(metadata["curves"])]
+    curves = [tuple(point) for point in json.loads(metadata["curves"])]
+    return int(metadata["done"]), "ended" in metadata, curves

@@ -3,7 +3,7 @@
 Systems with the same network share their pre-trained generator, and make the same number of steps.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from factbench import Context, Example, FactbenchError
-from factbench.nn import Batch, Batches, Learner, Phase, autocast, train
+from factbench.nn import Batch, Batches, Learner, Phase, autocast, train, warm_then_cool
 from factbench_cvae.adversarial import Adversary
 from factbench_cvae.corpus import Corpus, build_vocabulary, report_cuts
 from factbench_cvae.discriminator import Discriminator
@@ -58,7 +58,7 @@ class _Course:
         system = self.system
         batches = self._batches("pre-training")
         steps = min(system.steps, system.epochs * batches.per_epoch)
-        learner = Learner(self.network, _decaying(system.learning_rate, steps, floor=0.15))
+        learner = Learner(self.network, warm_then_cool(system.learning_rate, steps, floor=0.15))
         key = _options(system, Cvae if isinstance(system, Cvae) else Recurrent, without="tuning_")
         self._train_by_likelihood("pre-training", key, steps, batches, learner)
 
@@ -72,7 +72,7 @@ class _Course:
         discriminator = Discriminator(system, len(self.corpus.vocabulary)).to(context.device)
         batches = self._batches("discriminator", labelled=True)
         steps = min(system.discriminator_steps, system.discriminator_epochs * batches.per_epoch)
-        learner = Learner(discriminator, _decaying(system.discriminator_rate, steps, floor=0.1))
+        learner = Learner(discriminator, warm_then_cool(system.discriminator_rate, steps, floor=0.1))
 
         def step(number: int) -> Figures:
             with autocast(context.device):
@@ -92,7 +92,7 @@ class _Course:
         context = self.context
         batches, steps, learner = self._tuning()
         labelled = self._batches("adversary", labelled=True)
-        rival = Learner(discriminator, _decaying(system.discriminator_rate / 4, steps))
+        rival = Learner(discriminator, warm_then_cool(system.discriminator_rate / 4, steps))
         reward = None
         if isinstance(system, EntailmentTuned) and system.reward:
             reward = Reward(system, self.corpus, context.critic("nli", model=system.reward))
@@ -138,7 +138,7 @@ class _Course:
     def _tuning(self) -> tuple[Batches, int, Learner]:
         batches = self._batches("tuning")
         steps = min(self.system.tuning_steps, self.system.tuning_epochs * batches.per_epoch)
-        return batches, steps, Learner(self.network, _decaying(self.system.tuning_rate, steps))
+        return batches, steps, Learner(self.network, warm_then_cool(self.system.tuning_rate, steps))
 
     def _whole_key(self) -> Any:
         return [self.system.name, _options(self.system, type(self.system))]
@@ -171,11 +171,6 @@ class _Course:
                 for batch in self._held_out_batches(labelled=True)
             ]
         return {"held_out_accuracy": 100 * torch.cat(hits).float().mean().item()} if hits else {}
-
-
-def _decaying(peak: float, steps: int, floor: float = 0.0) -> Callable[[int], float]:
-    """A short warm-up, then a straight fall to `floor` times the peak."""
-    return lambda step: peak * min((step + 1) / min(30, steps / 10), 1 - (1 - floor) * step / steps)
 
 
 def _options(

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from factbench import FactbenchError, Verdict
-from factbench.nn import Pretrained, length_batches
+from factbench.nn import Pretrained, as_plain_text, length_batches
 
 # Longer inputs are beyond what entailment models are trained on, whatever their tokenizer allows.
 _MOST_TOKENS = 512
@@ -54,9 +54,7 @@ class EntailmentModel:
 
     def _windows(self, source: str, text: str) -> list[Mapping[str, Any]]:
         tokenizer = self._tokenizer
-        # DeBERTa's vocabulary holds "[SEP]" as a piece, which `split_special_tokens` does not stop.
-        for token in tokenizer.all_special_tokens:
-            source, text = (part.replace(token, f"{token[0]} {token[1:]}") for part in (source, text))
+        source, text = as_plain_text(source, tokenizer), as_plain_text(text, tokenizer)
         whole = tokenizer(source, text)
         excess = len(whole["input_ids"]) - self._limit
         if excess <= 0:

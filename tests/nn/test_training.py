@@ -73,3 +73,28 @@ def test_the_weight_rises_while_the_kl_is_above_target_and_does_not_wind_up():
 def test_bfloat16_is_used_only_where_it_is_fast(capabilities, expected, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
     assert has_bfloat16("cpu") is expected
+
+
+@pytest.mark.parametrize(("limit", "kept"), [(25, 20), (5, 0), (99, 40)])
+def test_early_stopping_falls_back_on_the_last_accepted_state(toys, limit, kept):
+    def run():
+        model = torch.nn.Linear(1, 1, bias=False)
+        torch.nn.init.zeros_(model.weight)
+        learner, made = Learner(model, lambda step: 1.0, method="sgd"), []
+
+        def step(number):
+            made.append(number)
+            learner.update(-model.weight.sum(), number)
+            return {}
+
+        def evaluate():
+            return {"weight": model.weight.item()}
+
+        phase = Phase(
+            "phase", limit, 40, model, [learner], step, evaluate, lambda seen: seen["weight"] < limit
+        )
+        train(phase, make_context(toys.Parrot()))
+        return model.weight.item(), len(made)
+
+    assert run() == (kept, min(40, kept + 10))
+    assert run() == (kept, 0)
