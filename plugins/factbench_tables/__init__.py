@@ -1,0 +1,29 @@
+"""Data-to-text: the relation extractor and its metrics, verification-RL and its baselines, and RotoWire."""
+
+import factbench
+from factbench_tables.basketball.demo_games import DemoGames
+from factbench_tables.basketball.rotowire import RotoWire
+from factbench_tables.basketball.template import Template
+from factbench_tables.critic import Relations
+from factbench_tables.metrics import Co, CsF1, CsPrecision, CsRecall, RgCount, RgPrecision
+from factbench_tables.systems import Seq2seqCopy, VerifyRl, Wiseman
+
+
+@factbench.hookimpl
+def factbench_datasets() -> list[type[factbench.Dataset]]:
+    return [RotoWire, DemoGames]
+
+
+@factbench.hookimpl
+def factbench_generators() -> list[type[factbench.Generator]]:
+    return [Template, Wiseman, Seq2seqCopy, VerifyRl]
+
+
+@factbench.hookimpl
+def factbench_critics() -> list[type[factbench.Critic]]:
+    return [Relations]
+
+
+@factbench.hookimpl
+def factbench_metrics() -> list[type[factbench.Metric]]:
+    return [RgPrecision, RgCount, CsPrecision, CsRecall, CsF1, Co]

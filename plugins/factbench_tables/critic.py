@@ -1,0 +1,105 @@
+"""The `relations` critic: it finds what a text states, and only then looks at the table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from factbench import Claim, Context, Critic, Input, Record, Verdict, option
+from factbench_tables.candidates import Candidate, Phrase, Reader
+from factbench_tables.rules import Protocol
+from factbench_tables.subjects import rules_for
+from factbench_tables.table import Table
+
+if TYPE_CHECKING:
+    from factbench_tables.extraction.extractor import Extractor
+
+Network = Literal["ensemble", "linear"]
+RecipeName = Literal["quick", "paper"]
+
+
+class Statement(NamedTuple):
+    """That a name has a number of some type."""
+
+    name: Phrase
+    type: str
+    number: Phrase
+
+    @property
+    def relation(self) -> Record:
+        return Record(self.name.text, self.type, self.number.text)
+
+
+@dataclass
+class Relations(Critic):
+    """A learned extractor finds a text's (entity, type, number) relations, and the table checks them."""
+
+    name = "relations"
+    is_default = True
+    needs = ("train", "references", "records")
+    finds_relations = True
+
+    protocol: Protocol = option("puduppully", "puduppully reads number words; wiseman skips them")
+    threshold: float = option(0.65, "The least probability of a relation that counts", minimum=0, maximum=1)
+    network: Network = option("ensemble", "ensemble (CNN and BiLSTM), or linear: the same without ReLUs")
+    recipe: RecipeName = option("quick", "quick, or paper: six large networks, for a GPU")
+    instance: int = option(0, "Another number trains another extractor of the same recipe", minimum=0)
+
+    def __post_init__(self) -> None:
+        self.extractor: Extractor
+        self.reader: Reader
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        return {"extractor": f"{self.recipe}-{self.network}-{self.instance}"}
+
+    def prepare(self, context: Context) -> None:
+        from factbench_tables.extraction.network import RECIPES
+        from factbench_tables.extraction.supervision import trained_extractor
+
+        rules = rules_for(next(example.records for example in context.train if example.records))
+        name = f"extractor {self.revisions(context)['extractor']}"
+        linear = self.network == "linear"
+        self.extractor = trained_extractor(name, RECIPES[self.recipe], linear, self.threshold, rules, context)
+        self.reader = Reader(rules, self.extractor.lexicon)
+
+    def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
+        verdicts: list[Verdict | None] = []
+        for item, statements in zip(inputs, self.extract(texts), strict=True):
+            table = Table(item.records)
+            claims = tuple(self.check(statement, table) for statement in statements)
+            # A text that states nothing has earned no support.
+            support = fmean(claim.support for claim in claims) if claims else 0.0
+            verdicts.append(Verdict(support, claims) if item.records else None)
+        return verdicts
+
+    def extract(self, texts: Sequence[str]) -> list[list[Statement]]:
+        candidates: list[list[Candidate]] = [self.reader.candidates(text, self.protocol) for text in texts]
+        types = iter(
+            self.extractor.classify([pair for pairs in candidates for pair in pairs], self.threshold)
+        )
+        return [
+            [
+                Statement(pair.name, kind, pair.number)
+                for pair, kind in zip(pairs, islice(types, len(pairs)), strict=True)
+                if kind is not None
+            ]
+            for pairs in candidates
+        ]
+
+    def check(self, statement: Statement, table: Table) -> Claim:
+        """Its record is the one that supports or contradicts it; none if the table lacks that cell."""
+        name, kind, number = statement
+        entity = self.reader.rules.resolve(name.text, name.kind, table)
+        support = [record for record in table.equal_to(entity, number.text) if record.type == kind]
+        others = (
+            [record for record in table.rows[entity] if record.type == kind] if entity is not None else []
+        )
+        return Claim(
+            span=(min(name.start, number.start), max(name.end, number.end)),
+            support=float(bool(support)),
+            record=next(iter(support + others), None),
+            relation=statement.relation,
+        )

@@ -1,0 +1,1 @@
+"""The learned part of the `relations` critic. Its modules import torch."""

@@ -1,0 +1,123 @@
+"""How texts about tables name entities and numbers, where nothing is known of the subject."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import ClassVar, Literal
+
+from factbench_tables.numerals import read_words, value_of
+from factbench_tables.table import Table
+from factbench_tables.tokens import words_of
+
+Protocol = Literal["puduppully", "wiseman"]
+_ENTITY = "entity"
+
+
+@dataclass
+class Lexicon:
+    """What the training split says of names."""
+
+    #: The kind of entity that each name refers to.
+    kinds: dict[str, str]
+    #: Words that name nothing even with a capital, in lower case.
+    ordinary: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Something that a generator may copy."""
+
+    type: str
+    text: str
+    is_name: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    """An entity as a generator sees it."""
+
+    entity: str
+    #: The one word that stands for the entity.
+    word: str
+    cells: Sequence[Cell]
+    #: What the table says of the whole row, such as being at home.
+    marks: Sequence[str] = ()
+    #: How it compares with other rows.
+    ranks: Sequence[str] = ()
+
+
+class Rules:
+    """A subject that has conventions of its own overrides these."""
+
+    #: The kind of entity that each pronoun, in lower case, refers to.
+    pronouns: ClassVar[Mapping[str, str]] = dict.fromkeys(("he", "she", "it", "they"), _ENTITY)
+
+    def lexicon(self, tables: Iterable[Table], texts: Iterable[str]) -> Lexicon:
+        names = {" ".join(words_of(entity)) for table in tables for entity in table.rows}
+        counts = Counter(word for text in texts for word in words_of(text))
+        parts = {word for name in names for word in name.split()}
+        ordinary = {word.lower() for word, count in counts.items() if count > 1 and word not in parts}
+        known = [name for name in names if name and value_of(name) is None]
+        return Lexicon(dict.fromkeys(sorted({*known, *map(_capitalised, known)}), _ENTITY), ordinary)
+
+    def mention_end(self, words: Sequence[str], start: int, lexicon: Lexicon) -> int:
+        """Where the name that begins at `start` ends: at `start` if none does.
+
+        A name is a known one, or a run of unfamiliar capitalised words, since new tables bring new entities.
+        """
+        end = start
+        while end < len(words) and words[end][0].isupper() and words[end].lower() not in lexicon.ordinary:
+            end += 1
+        longer = range(min(len(words), start + 8), end, -1)
+        return next((stop for stop in longer if " ".join(words[start:stop]) in lexicon.kinds), end)
+
+    def kind(self, name: str, lexicon: Lexicon) -> str:
+        return _ENTITY
+
+    def number_end(self, words: Sequence[str], start: int, protocol: Protocol) -> int:
+        """Where the number that begins at `start` ends: at `start` if none does."""
+        if not words[start].isalpha():
+            return start + (value_of(words[start]) is not None)
+        return read_words(words, start)[1] if protocol == "puduppully" else start
+
+    def resolve(self, name: str, kind: str, table: Table) -> str | None:
+        """The entity that has this name or, failing that, the only one whose name holds it."""
+        phrase = _phrase(name)
+        phrases = {entity: _phrase(entity) for entity in table.rows}
+        found = [entity for entity in phrases if phrases[entity] == phrase]
+        found = found or [entity for entity in phrases if phrase in phrases[entity]]
+        return found[0] if len(found) == 1 else None
+
+    def entity_matcher(self, table: Table, protocol: Protocol) -> Callable[[str, str], bool]:
+        """A test of whether two names, each from a text about this table, mean one entity."""
+
+        def same(first: str, second: str) -> bool:
+            entity = self.resolve(first, _ENTITY, table)
+            if entity is None:
+                return _phrase(first) == _phrase(second)
+            return entity == self.resolve(second, _ENTITY, table)
+
+        return same
+
+    def layout(self, table: Table, players: int | None) -> list[Row]:
+        """The rows that a generator reads."""
+        rows = []
+        for position, (entity, records) in enumerate(table.rows.items()):
+            words = entity.split() or [""]
+            cells = [Cell("name", entity, is_name=True)]
+            if len(words) > 1:
+                cells += [Cell("first word", words[0], True), Cell("last word", words[-1], True)]
+            cells += [Cell(record.type, record.value) for record in records]
+            rows.append(Row(entity, entity, cells, ranks=[f"row {position}"]))
+        return rows
+
+
+def _capitalised(name: str) -> str:
+    return name[0].upper() + name[1:]
+
+
+@lru_cache(maxsize=1 << 14)
+def _phrase(name: str) -> str:
+    """In this form, a part of a name is found by whole words only."""
+    return f" {' '.join(words_of(name)).casefold()} "

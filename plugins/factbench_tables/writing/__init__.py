@@ -1,0 +1,1 @@
+"""The neural generators. Its modules import torch."""

@@ -1,0 +1,98 @@
+"""Tokens, numbers and names: all that comes before the extractor."""
+
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from factbench import Record
+from factbench_tables.basketball.rules import BoxScoreRules
+from factbench_tables.candidates import NUMBER, Reader
+from factbench_tables.numerals import spelt, value_of
+from factbench_tables.rules import Lexicon, Rules
+from factbench_tables.table import Table
+from factbench_tables.tokens import LONGEST_SENTENCE, sentences_of, words_of
+
+BASKETBALL = Reader(BoxScoreRules(), Lexicon({"Ada": "player", "Lee": "player", "Ada Lee": "player"}))
+
+
+def phrases(reader, text, protocol="puduppully"):
+    return [phrase for sentence in reader.sentences(text, protocol) for phrase in sentence if phrase.kind]
+
+
+@pytest.mark.parametrize(
+    ("ordinary", "tokenised"),
+    [
+        ("The Owls (11-6) won, 122-95.", "The Owls ( 11 - 6 ) won , 122 - 95 ."),
+        ("T.J. Carter-Lee's 7-of-11 (45%)", "T.J. Carter-Lee 's 7 - of - 11 ( 45 % )"),
+        ("O'Neal Jr. hit a three-pointer at 5:33.", "O'Neal Jr. hit a three - pointer at 5:33 ."),
+        ("It fell to -2.5, from 1,200.", "It fell to -2.5 , from 1,200 ."),
+    ],
+)
+def test_ordinary_and_tokenised_text_read_alike(ordinary, tokenised):
+    assert words_of(ordinary) == words_of(tokenised) == tokenised.split()
+
+
+@given(st.text())
+def test_tokens_are_spans_of_the_text(text):
+    tokens = [token for sentence in sentences_of(text) for token in sentence]
+    assert all(text[token.start : token.end] == token.text for token in tokens)
+    assert [token.text for token in tokens] == words_of(text)
+
+
+def test_a_text_without_full_stops_is_read_in_parts():
+    lengths = [len(sentence) for sentence in sentences_of("a\nb. " + "c " * 250)]
+    assert lengths == [1, 2, LONGEST_SENTENCE, LONGEST_SENTENCE, 10]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("seven", 7),
+        ("twenty - one", 21),
+        ("one hundred twenty", 120),
+        ("two thousand five", 2005),
+        ("$1,200", 1200),
+        ("3.50%", Decimal("3.5")),
+        ("four three", None),
+        ("12,34", None),
+        ("", None),
+    ],
+)
+def test_the_value_of_a_number(text, value):
+    assert value_of(text) == value
+
+
+def test_only_numbers_of_one_word_are_spelt():
+    assert [spelt(text) for text in ("5", "20", "21", "0", "Ada")] == ["five", "twenty", None, None, None]
+
+
+def test_the_two_protocols():
+    text = "Ada Lee had 12 points, five rebounds and two three-pointers from three-point range."
+
+    def numbers(protocol):
+        return [(p.text, p.start) for p in phrases(BASKETBALL, text, protocol) if p.kind == NUMBER]
+
+    assert numbers("puduppully") == [("12", 12), ("five", 23), ("two", 41)]
+    assert numbers("wiseman") == [("12", 12), ("three", 65)]
+
+
+def test_candidates_stay_in_their_sentence_and_go_by_name_then_number():
+    pairs = BASKETBALL.candidates("Ada and Lee had 1 and 2. He had 3. Ada Lee had 4.", "puduppully")
+    expected = [("Ada", "1"), ("Ada", "2"), ("Lee", "1"), ("Lee", "2"), ("Ada Lee", "4")]
+    assert [(pair.name.text, pair.number.text) for pair in pairs] == expected
+
+
+def test_other_subjects_have_new_names_decimals_and_no_basketball():
+    rules = Rules()
+    lexicon = rules.lexicon([Table([Record("north region", "sales", "1")])], ["The sales rose. The sales."])
+    text = "The Acme Tools sales rose three points to 2.5. North region had -4."
+    found = [phrase.text for phrase in phrases(Reader(rules, lexicon), text)]
+    assert found == ["Acme Tools", "three", "2.5", "North region", "-4"]
+
+
+def test_a_part_of_a_name_must_be_whole_words_and_unambiguous():
+    table = Table([Record(name, "sales", "1") for name in ("Acme Tools", "Acme Foods", "Toolshed")])
+    found = [Rules().resolve(name, "entity", table) for name in ("Tools", "Acme", "ACME foods", "Tool")]
+    assert found == ["Acme Tools", None, "Acme Foods", None]
