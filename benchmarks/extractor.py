@@ -76,9 +76,8 @@ def agree_with_people(critic: Relations) -> None:
                 counts["NUMBER mistakes flagged"] += any(start <= at <= end for at in flagged)
     print(dict(sorted(counts.items())))
     precision = counts["flagged and marked NUMBER"] / counts["flagged"]
-    print(
-        f"precision {precision:.1%}, recall {counts['NUMBER mistakes flagged'] / counts['NUMBER mistakes']:.1%}"
-    )
+    recall = counts["NUMBER mistakes flagged"] / counts["NUMBER mistakes"]
+    print(f"precision {precision:.1%}, recall {recall:.1%}")
 
 
 def rows(name: str) -> list[dict[str, str]]:

@@ -96,8 +96,8 @@ class Network(nn.Module):
         self.words = nn.Embedding(len(coder.words), size)
         self.features = nn.Embedding(len(coder.features), size, padding_idx=PAD)
         with torch.no_grad():
-            self.words.weight.mul_(0.25)
-            self.features.weight.mul_(0.25)
+            self.words.weight.mul_((8 / size) ** 0.5)
+            self.features.weight.mul_((8 / size) ** 0.5)
         self.record = nn.Linear(2 * size, size)
         encoder_layers = system.encoder_layers if isinstance(system, Seq2seqCopy) else 0
         self.encoders = nn.ModuleList(Encoder(size, size) for _ in range(encoder_layers))

@@ -220,6 +220,7 @@ def test_the_paper_preset_builds_the_published_network_and_takes_a_step(games, k
     def loss():
         return network(shifted(targets.ids), network.encode(tables))[0].loss(targets)
 
+    network.switch_dropout_off()
     before = loss()
-    Learner(network, lambda step: 0.1, method=system.optimizer).update(before, 0)
+    Learner(network, lambda step: 0.005, method=system.optimizer).update(before, 0)
     assert loss() < before
