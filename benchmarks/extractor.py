@@ -33,7 +33,7 @@ def prepared(**options: Any) -> Relations:
     critic.prepare(context)
     for name, figures in context.traces.notes.items():
         if isinstance(figures, dict) and critic.protocol == "puduppully":
-            print(name, f"at {critic.threshold}:", *(f"{key} {value:.1f}" for key, value in figures.items()))
+            print(name, f"at {critic.threshold}:", figures)
     return critic
 
 

@@ -1,7 +1,7 @@
 """What the harness offers a plugin while it works."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,11 @@ class Context(ABC):
     @abstractmethod
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
         """The run's judge's cached verdicts. An empty text has support 0."""
+
+    @property
+    @abstractmethod
+    def judge_options(self) -> Mapping[str, Any]:
+        """The options of the run's judge, for a metric that must follow its conventions."""
 
     @abstractmethod
     def critic(self, name: str, **options: Any) -> Critic:

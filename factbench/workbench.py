@@ -110,6 +110,10 @@ class PluginContext(Context):
         self._used_critic(judge.identity)
         return verdicts
 
+    @property
+    def judge_options(self) -> dict[str, Any]:
+        return options.values(self.bench.critic) if self.bench.critic else {}
+
     def critic(self, name: str, **given: Any) -> Critic:
         critic: Critic = options.create(self.bench.registry.find(Critic, name), given)
         context = PluginContext(self.bench, critic)

@@ -48,7 +48,7 @@ class Reader:
 
     def sentences(self, text: str, protocol: Protocol) -> Iterator[list[Phrase]]:
         for tokens in sentences_of(text):
-            words = [token.text for token in tokens]
+            words = [self.rules.spelling(token.text) for token in tokens]
             phrases, start = [], 0
             while start < len(words):
                 if (end := self.rules.mention_end(words, start, self.lexicon)) > start:

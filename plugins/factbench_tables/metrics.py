@@ -2,11 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import ClassVar
 
-from factbench import Claim, Context, Metric, Prediction, Record, option
+from factbench import Claim, Context, Metric, Prediction, Record
 from factbench_tables.matching import Matcher, Overlap
 from factbench_tables.rules import Protocol
 
@@ -47,6 +46,12 @@ class RelationGeneration(OfRelations):
         """Correct and stated relations per output. A word-for-word repeat counts once."""
         claims = self._claims(predictions, [p.outputs for p in predictions], context)
         self._warn_of_silence(claims, context)
+        stated_claims = [claim for row in claims for each in row or () for claim in each]
+        if 4 * (lacking := sum(claim.record is None for claim in stated_claims)) > len(stated_claims):
+            context.warn(
+                f"{lacking:,} of {len(stated_claims):,} relations name an entity or type that their table "
+                "lacks, and count as wrong. Check the outputs' order, and how they spell names."
+            )
         rows: list[list[float] | None] = []
         for samples in claims:
             distinct = [{claim.relation: claim.support for claim in each} for each in samples or ()]
@@ -74,13 +79,8 @@ class RgCount(RelationGeneration):
         return totals[0] / count
 
 
-@dataclass
 class AgainstReference(OfRelations):
     needs = ("records", "references", "relations")
-
-    matching: Protocol = option(
-        "puduppully", "Whose rule says that two relations match: puduppully or wiseman"
-    )
 
     @abstractmethod
     def _score(self, totals: Overlap, count: int) -> float: ...
@@ -89,8 +89,9 @@ class AgainstReference(OfRelations):
         outputs = self._claims(predictions, [p.outputs for p in predictions], context)
         references = self._claims(predictions, [sorted(p.references) for p in predictions], context)
         self._warn_of_silence(outputs, context)
+        protocol = context.judge_options.get("protocol", "puduppully")
         return [
-            self._statistics(prediction, stated, wanted) if stated and wanted else None
+            self._statistics(prediction, stated, wanted, protocol) if stated and wanted else None
             for prediction, stated, wanted in zip(predictions, outputs, references, strict=True)
         ]
 
@@ -98,10 +99,14 @@ class AgainstReference(OfRelations):
         return self._score(Overlap._make(totals), count)
 
     def _statistics(
-        self, prediction: Prediction, outputs: Sequence[Claims], references: Sequence[Claims]
+        self,
+        prediction: Prediction,
+        outputs: Sequence[Claims],
+        references: Sequence[Claims],
+        protocol: Protocol,
     ) -> list[float]:
         """Each output is compared with the reference that suits it best."""
-        matcher = Matcher(prediction.input.records, self.matching)
+        matcher = Matcher(prediction.input.records, protocol)
         rows = []
         for text, claims in zip(prediction.outputs, outputs, strict=True):
             overlaps = [matcher.overlap(_relations(claims), _relations(other)) for other in references]

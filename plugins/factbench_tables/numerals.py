@@ -11,8 +11,13 @@ _SMALL = (
 )
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _WORDS = dict(zip((*_SMALL, *_TENS), (*range(1, 20), *range(20, 100, 10)), strict=True))
-_SCALES = {"hundred": 100, "thousand": 1000}
-_DIGITS = re.compile(r"[$€£]?(-?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)) ?%?", re.ASCII)
+#: Units that may be joined to a number. Other letters make a word of it, as in "76ers" and "3rd".
+UNIT = r"(?:[kmc]?m|[km]?g|lbs?|oz|ft|mi|mph|ml|ms|min|hr?s?|pts|[kKMBx]|bn|[kKMGT][BW]h?)\b"
+_DIGITS = re.compile(
+    rf"(?P<minus>[-−–]|minus )?\+?[$€£]?(?P<digits>-?(?:(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?|\.\d+))"
+    rf"(?: ?(?:%|{UNIT}))?",
+    re.ASCII,
+)
 _SPELLINGS = {Decimal(value): word for word, value in _WORDS.items()}
 
 
@@ -20,10 +25,13 @@ _SPELLINGS = {Decimal(value): word for word, value in _WORDS.items()}
 def value_of(text: str) -> Decimal | None:
     """The number that a cell or a phrase is, if it is one."""
     if match := _DIGITS.fullmatch(text):
-        return Decimal(match[1].replace(",", ""))
-    words = text.split()
+        digits = Decimal(match["digits"].replace(",", ""))
+        return digits.copy_negate() if match["minus"] else digits
+    words = text.lower().split()
+    sign = -1 if words[:1] == ["minus"] else 1
+    words = words[sign < 0 :]
     value, end = read_words(words, 0)
-    return Decimal(value) if words and end == len(words) else None
+    return Decimal(sign * value) if words == ["zero"] or (words and end == len(words)) else None
 
 
 def spelt(text: str) -> str | None:
@@ -37,16 +45,16 @@ def read_words(words: Sequence[str], start: int) -> tuple[int, int]:
     total = group = 0
     room, at = 100, start  # a word below `room` can still be added
     while at < len(words):
-        hyphen = room == 10 and words[at] == "-" and at + 1 < len(words)
-        word = words[at + hyphen]
+        joined = words[at] == {10: "-", 100: "and"}.get(room) and start < at < len(words) - 1
+        word = words[at + joined]
         if _WORDS.get(word, room) < room:
             group += _WORDS[word]
             room = 10 if word in _TENS else 0
-        elif word == "hundred" and group < 100 and not hyphen:
-            group, room = (group or 1) * _SCALES[word], 100
-        elif word == "thousand" and not total and not hyphen:
-            total, group, room = (group or 1) * _SCALES[word], 0, 100
+        elif word == "hundred" and 0 < group < 100 and not joined:
+            group, room = 100 * group, 100
+        elif word == "thousand" and group and not (total or joined):
+            total, group, room = 1000 * group, 0, 100
         else:
             break
-        at += 1 + hyphen
+        at += 1 + joined
     return total + group, at

@@ -12,6 +12,7 @@ from factbench_tables.tokens import words_of
 
 Protocol = Literal["puduppully", "wiseman"]
 _ENTITY = "entity"
+_LONGEST_NAME = 8
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Row:
     marks: Sequence[str] = ()
     #: How it compares with other rows.
     ranks: Sequence[str] = ()
+    #: A word for its place in the table, for an entity whose own name tells little.
+    role: str | None = None
 
 
 class Rules:
@@ -59,35 +62,48 @@ class Rules:
         parts = {word for name in names for word in name.split()}
         ordinary = {word.lower() for word, count in counts.items() if count > 1 and word not in parts}
         known = [name for name in names if name and value_of(name) is None]
-        return Lexicon(dict.fromkeys(sorted({*known, *map(_capitalised, known)}), _ENTITY), ordinary)
+        forms = {_pattern(form.split()) for name in known for form in (name, _capitalised(name))}
+        return Lexicon(dict.fromkeys(sorted(forms), _ENTITY), ordinary)
+
+    def spelling(self, word: str) -> str:
+        """The form in which a word is looked up."""
+        return word
 
     def mention_end(self, words: Sequence[str], start: int, lexicon: Lexicon) -> int:
         """Where the name that begins at `start` ends: at `start` if none does.
 
-        A name is a known one, or a run of unfamiliar capitalised words, since new tables bring new entities.
+        A name is a known one or, since new tables bring new entities, a run of capitalised words of which
+        one is unfamiliar. `resolve` sheds what the run has taken in from its left.
         """
         end = start
-        while end < len(words) and words[end][0].isupper() and words[end].lower() not in lexicon.ordinary:
+        while end < min(len(words), start + _LONGEST_NAME) and words[end][0].isupper():
             end += 1
-        longer = range(min(len(words), start + 8), end, -1)
-        return next((stop for stop in longer if " ".join(words[start:stop]) in lexicon.kinds), end)
+        while end > start and (words[end - 1].lower() in lexicon.ordinary or _is_numeral(words[end - 1])):
+            end -= 1
+        longer = range(min(len(words), start + _LONGEST_NAME), end, -1)
+        return next((stop for stop in longer if _pattern(words[start:stop]) in lexicon.kinds), end)
 
     def kind(self, name: str, lexicon: Lexicon) -> str:
         return _ENTITY
 
     def number_end(self, words: Sequence[str], start: int, protocol: Protocol) -> int:
         """Where the number that begins at `start` ends: at `start` if none does."""
-        if not words[start].isalpha():
-            return start + (value_of(words[start]) is not None)
-        return read_words(words, start)[1] if protocol == "puduppully" else start
+        at = start + (words[start] == "minus" and start + 1 < len(words))
+        if not _is_numeral(words[at]) or (words[at].isalpha() and protocol == "wiseman"):
+            return start
+        spelt = read_words([word.lower() for word in words[at : at + _LONGEST_NAME]], 0)[1]
+        return at + max(1, spelt)
 
     def resolve(self, name: str, kind: str, table: Table) -> str | None:
-        """The entity that has this name or, failing that, the only one whose name holds it."""
+        """The entity of this name; else the only one whose name holds it; else the longest that ends it."""
         phrase = _phrase(name)
         phrases = {entity: _phrase(entity) for entity in table.rows}
         found = [entity for entity in phrases if phrases[entity] == phrase]
-        found = found or [entity for entity in phrases if phrase in phrases[entity]]
-        return found[0] if len(found) == 1 else None
+        part = _phrase(name.removeprefix("The "))
+        found = found or [entity for entity in phrases if part in phrases[entity]]
+        if found:
+            return found[0] if len(found) == 1 else None
+        return max((entity for entity in phrases if phrase.endswith(phrases[entity])), key=len, default=None)
 
     def entity_matcher(self, table: Table, protocol: Protocol) -> Callable[[str, str], bool]:
         """A test of whether two names, each from a text about this table, mean one entity."""
@@ -106,11 +122,21 @@ class Rules:
         for position, (entity, records) in enumerate(table.rows.items()):
             words = entity.split() or [""]
             cells = [Cell("name", entity, is_name=True)]
-            if len(words) > 1:
-                cells += [Cell("first word", words[0], True), Cell("last word", words[-1], True)]
+            for kind, word in (("first word", words[0]), ("last word", words[-1])):
+                if len(words) > 1 and word[0].isupper() and word not in ("A", "An", "The"):
+                    cells.append(Cell(kind, word, is_name=True))
             cells += [Cell(record.type, record.value) for record in records]
             rows.append(Row(entity, entity, cells, ranks=[f"row {position}"]))
         return rows
+
+
+def _is_numeral(word: str) -> bool:
+    return value_of(word) is not None
+
+
+def _pattern(words: Sequence[str]) -> str:
+    """Who knows Store 3 also knows Store 12."""
+    return " ".join("#" if word.isdigit() else word for word in words)
 
 
 def _capitalised(name: str) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from factbench_tables.writing.writer import Writer
 
 Presets = Mapping[str, Mapping[str, Any]]
-_STANDARD = {"epochs": 16, "vocabulary": 2000, "dropout": 0.2}
+_STANDARD = {"epochs": 18, "vocabulary": 2000, "dropout": 0.2}
 _PAPER = {
     "vocabulary": 100_000,
     "players": None,
@@ -128,6 +128,7 @@ class VerifyRl(Seq2seqCopy):
     extractor: Network = option("ensemble", "The reward's extractor: ensemble or linear")
     rl_steps: int = option(80, "Most steps of reinforcement learning", minimum=0)
     rl_rate: float = option(1e-4, "Their peak learning rate", minimum=0)
+    temperature: float = option(1.0, "Of the sampled texts", minimum=0.3, maximum=2)
     bleu_loss: float = option(1.0, "Stop before validation BLEU has fallen by more than this", minimum=0)
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:

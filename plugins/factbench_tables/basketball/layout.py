@@ -34,7 +34,7 @@ def rows_of(table: Table, players: int | None) -> list[Row]:
             names = [Cell("full name", player, is_name=True), Cell("surname", surname, is_name=True)]
             marks = [side, table.value(player, schema.POSITION) or "reserve"]
             ranks = [result, f"scorer {by_points.index(player)}"]
-            rows.append(Row(player, surname, names + _numbers(table, player), marks, ranks))
+            rows.append(Row(player, surname, names + _numbers(table, player), marks, ranks, " ".join(ranks)))
     return rows
 
 

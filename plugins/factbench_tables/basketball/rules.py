@@ -3,6 +3,7 @@
 They are kept as published, loose substring tests included, so that scores can be compared with theirs.
 """
 
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
@@ -61,6 +62,13 @@ class BoxScoreRules(Rules):
         return Lexicon(
             dict.fromkeys(_with_words(players), _PLAYER) | dict.fromkeys(_with_words(teams), _TEAM)
         )
+
+    def spelling(self, word: str) -> str:
+        """Box scores have no accents and no curly apostrophes."""
+        if word.isascii():
+            return word
+        letters = unicodedata.normalize("NFD", word.replace("’", "'"))
+        return "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
 
     def mention_end(self, words: Sequence[str], start: int, lexicon: Lexicon) -> int:
         end = start

@@ -15,6 +15,8 @@ from factbench_tables.rules import Lexicon
 
 #: The index of "no relation" among the types, and of the unknown word among the words.
 NONE = 0
+WEIGHTS = "weights.safetensors"
+_CANDIDATES_AT_ONCE = 50_000
 _TOKENS_AT_ONCE = 8192
 
 
@@ -36,11 +38,11 @@ class Extractor:
         saved = json.loads((folder / "vocabulary.json").read_bytes())
         lexicon = Lexicon(saved["kinds"], set(saved["ordinary"]))
         extractor = cls(recipe, linear, lexicon, saved["words"], saved["types"], device)
-        load_weights(extractor.members, folder / "weights.safetensors")
+        load_weights(extractor.members, folder / WEIGHTS)
         return extractor
 
     def save(self, folder: Path) -> None:
-        save_weights(self.members, folder / "weights.safetensors")
+        save_weights(self.members, folder / WEIGHTS)
         names = {"kinds": self.lexicon.kinds, "ordinary": sorted(self.lexicon.ordinary)}
         (folder / "vocabulary.json").write_text(
             json.dumps(names | {"words": self.words, "types": self.types})
@@ -67,6 +69,9 @@ class Extractor:
     @torch.no_grad()
     def probabilities(self, candidates: Sequence[Candidate]) -> Tensor:
         """The members' mean probability of each type, as [candidates, types]."""
+        if len(candidates) > _CANDIDATES_AT_ONCE:
+            starts = range(0, len(candidates), _CANDIDATES_AT_ONCE)
+            return torch.cat([self.probabilities(candidates[at : at + _CANDIDATES_AT_ONCE]) for at in starts])
         found = torch.zeros(len(candidates), len(self.types))
         for indices, rows in self.by_length(candidates):
             size = _TOKENS_AT_ONCE // rows.shape[1]

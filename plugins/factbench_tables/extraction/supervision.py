@@ -1,9 +1,11 @@
 """Training the extractor by distant supervision: a pair's labels are the cells that hold its number."""
 
+import hashlib
 import json
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache, partial
 
@@ -13,7 +15,7 @@ from torch import Tensor, nn
 from factbench import Context, Example, FactbenchError
 from factbench.nn import Learner, Phase, train, warm_then_cool
 from factbench_tables.candidates import Candidate, Reader, pairs_in
-from factbench_tables.extraction.extractor import NONE, Extractor, word_of
+from factbench_tables.extraction.extractor import NONE, WEIGHTS, Extractor, word_of
 from factbench_tables.extraction.network import Recipe
 from factbench_tables.rules import Protocol, Rules
 from factbench_tables.table import Table
@@ -32,14 +34,18 @@ def trained_extractor(
     with context.workspace(name, asdict(recipe), linear) as folder:
         finished = folder / "finished"
         if not finished.exists():
-            _fit(name, recipe, linear, rules, context).save(folder)
+            with _one_thread():
+                _fit(name, recipe, linear, rules, context).save(folder)
             finished.touch()
         extractor = Extractor.load(folder, recipe, linear, context.device)
         figures = folder / f"validation at {threshold}.json"
         if not figures.exists():
             held_out = context.validation[:_VALIDATION_EXAMPLES]
-            figures.write_text(json.dumps(accuracy(extractor, rules, held_out, threshold)))
-        context.note(name, json.loads(figures.read_bytes()))
+            partial_file = figures.with_suffix(".partial")
+            partial_file.write_text(json.dumps(accuracy(extractor, rules, held_out, threshold)))
+            partial_file.replace(figures)
+        weights = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:12]
+        context.note(name, {"weights": weights, **json.loads(figures.read_bytes())})
     return extractor
 
 
@@ -80,6 +86,17 @@ def labelled(
 def marginal_loss(log_probabilities: Tensor, allowed: Tensor) -> Tensor:
     """Minus the log of the probability summed over each pair's labels."""
     return -log_probabilities.masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The number of threads changes the order of sums, and must not change the judge."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def _fit(name: str, recipe: Recipe, linear: bool, rules: Rules, context: Context) -> Extractor:

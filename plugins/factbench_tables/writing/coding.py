@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from factbench.nn import END, PAD, UNKNOWN
 from factbench_tables.numerals import spelt, value_of
-from factbench_tables.rules import Row
+from factbench_tables.rules import Cell, Row
 from factbench_tables.writing.copying import Piece
 
 _SPECIALS = ["< pad >", "< unknown >", "< start >", "< end >"]
@@ -81,7 +81,8 @@ class Coder:
             word for word, count in generated.most_common(size - len(_SPECIALS)) if count > 1
         ]
         rows = [row for table in tables for row in table]
-        seen = Counter(_word(row, cell.text) for row in rows for cell in row.cells)
+        by_role = ranks and not by_cell
+        seen = Counter(_word(row, cell, by_role) for row in rows for cell in row.cells)
         seen.update(
             word for text, count in list(seen.items()) if (word := spelt(text)) for _ in range(_FEWEST_USES)
         )
@@ -121,14 +122,18 @@ class Coder:
         rank_of = _ranks(rows) if self.ranks else {}
         cells, features, read_as = [], [], []
         texts: list[str | None] = []
+        by_role, only_copied = self.ranks and not self.by_cell, set()
         for number, row in enumerate(rows):
-            entity = ids.get(row.word, ids[_STAND_INS[number % len(_STAND_INS)]])
+            role = row.role if by_role else None
+            entity = ids.get(role or row.word, ids[_STAND_INS[number % len(_STAND_INS)]])
             marks = [feature_ids.get(mark, PAD) for mark in (*row.marks, *(row.ranks if self.ranks else ()))]
             for cell in row.cells:
-                word = ids.get(_word(row, cell.text), entity if cell.is_name else UNKNOWN)
+                word = ids.get(_word(row, cell, by_role), entity if cell.is_name else UNKNOWN)
                 cells.append((word, entity, number, cell.is_name))
                 own = (f"type {cell.type}", rank_of.get((cell.type, cell.text), ""))
                 features.append([feature_ids.get(own[0], PAD), feature_ids[own[1]], *marks])
+                if role and cell.is_name:
+                    only_copied.add(cell.text)
                 in_words = spelt(cell.text)
                 texts += [cell.text or None, in_words]
                 read_as += [
@@ -137,7 +142,9 @@ class Coder:
                 ]
         width = max(map(len, features))
         padded = [row + [PAD] * (width - len(row)) for row in features]
-        return Sheet(_ids(cells), _ids(padded), _ids(self._written_as(texts)), _ids(read_as), texts)
+        return Sheet(
+            _ids(cells), _ids(padded), _ids(self._written_as(texts, only_copied)), _ids(read_as), texts
+        )
 
     def target(self, pieces: Sequence[Piece], sheet: Sheet, length: int) -> Target:
         ids, copies = [], []
@@ -161,14 +168,15 @@ class Coder:
             length, previous = length + len(parts[-1]), word
         return "".join(parts), starts
 
-    def _written_as(self, texts: Sequence[str | None]) -> list[int]:
+    def _written_as(self, texts: Sequence[str | None], only_copied: set[str]) -> list[int]:
         """Unless `by_cell`, all ways to write one text share an id, so that their probabilities add up."""
         if self.by_cell:
             return [self.writable + way if text else PAD for way, text in enumerate(texts)]
         first: dict[str | None, int] = {None: PAD}
         for way, text in enumerate(texts):
             if text is not None and text not in first:
-                first[text] = self._writable_id(text, self.writable + way)
+                own = self.writable + way
+                first[text] = own if text in only_copied else self._writable_id(text, own)
         return [first[text] for text in texts]
 
     def _writable_id(self, text: str, otherwise: int) -> int:
@@ -176,8 +184,10 @@ class Coder:
         return index if END < index < self.writable else otherwise
 
 
-def _word(row: Row, text: str) -> str:
-    return row.word if text == row.entity else text
+def _word(row: Row, cell: Cell, by_role: bool) -> str:
+    if by_role and row.role and cell.is_name:
+        return row.role
+    return row.word if cell.text == row.entity else cell.text
 
 
 def _ranks(rows: Sequence[Row]) -> dict[tuple[str, str], str]:

@@ -83,7 +83,7 @@ def realign(texts: Sequence[tuple[Example, str, CellIndex, list[Piece]]], critic
     candidates: list[Candidate] = []
     choices: list[tuple[Piece, list[tuple[int, str]]]] = []
     for example, text, index, pieces in texts:
-        numbers = {piece.start: piece for piece in pieces if value_of(piece.text) is not None}
+        numbers = {piece.start: piece for piece in pieces if _folded(piece.text) != piece.text}
         for piece in numbers.values():
             piece.cells = ()
         resolve = cache(partial(critic.reader.rules.resolve, table=Table(example.records)))
@@ -130,5 +130,5 @@ def _expressions(text: str) -> list[tuple[object, ...]]:
 
 def _folded(word: str) -> object:
     """Equal numbers are one word, however they are written."""
-    value = value_of(word)
+    value = None if word[:1].isupper() else value_of(word)
     return word if value is None else value

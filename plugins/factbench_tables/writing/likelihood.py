@@ -40,7 +40,8 @@ def usable(examples: Sequence[Example]) -> list[Example]:
 
 def likelihood_key(system: CopyingSystem) -> dict[str, Any]:
     declared = fields(Seq2seqCopy if isinstance(system, Seq2seqCopy) else CopyingSystem)
-    return {f.name: getattr(system, f.name) for f in declared if f.metadata["affects"] == "training"}
+    key = {f.name: getattr(system, f.name) for f in declared if f.metadata["affects"] == "training"}
+    return key if key.get("tracking") else key | {"extractor_recipe": None}
 
 
 def trained_writer(

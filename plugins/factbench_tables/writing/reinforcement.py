@@ -10,7 +10,7 @@ from sacrebleu import corpus_bleu
 from torch import Tensor
 
 from factbench import Context, Example
-from factbench.nn import Learner, Phase, Search, sample, shifted, train, warm_then_cool
+from factbench.nn import PAD, START, UNKNOWN, Learner, Phase, Search, sample, shifted, train, warm_then_cool
 from factbench_tables.critic import Relations, Statement
 from factbench_tables.matching import Matcher
 from factbench_tables.systems import VerifyRl
@@ -18,6 +18,7 @@ from factbench_tables.table import Table
 from factbench_tables.writing import rewards
 from factbench_tables.writing.batches import Tables
 from factbench_tables.writing.likelihood import own_extractor, usable
+from factbench_tables.writing.network import Choices, State
 from factbench_tables.writing.writer import Writer
 
 _VALIDATION_TEXTS = 128
@@ -57,15 +58,33 @@ class Verifier:
         return totals, figures
 
 
+@dataclass(frozen=True)
+class Tempered:
+    """The distribution that texts are sampled from: sharpened, and without the ids that are no word."""
+
+    choices: Choices
+    temperature: float
+
+    def probabilities(self) -> Tensor:
+        weights = (self.choices.probabilities() + _TINY) ** (1 / self.temperature)
+        no_words = torch.tensor([PAD, UNKNOWN, START], device=weights.device)
+        return weights.index_fill(-1, no_words, 0)
+
+
 def policy_loss(
-    writer: Writer, tables: Tables, ids: Tensor, word_rewards: Sequence[rewards.Rewards]
+    writer: Writer,
+    tables: Tables,
+    ids: Tensor,
+    word_rewards: Sequence[rewards.Rewards],
+    temperature: float = 1.0,
 ) -> Tensor:
     """Minus the sum of reward times log-probability, per text."""
     weights = torch.zeros(ids.shape)
     for row, own in zip(weights, word_rewards, strict=True):
         row[: len(own)] = torch.from_numpy(own)
     choices, _ = writer.network(shifted(ids), writer.network.encode(tables))
-    chosen = choices.probabilities().gather(-1, ids[:, :, None])[..., 0]
+    odds = Tempered(choices, temperature).probabilities()
+    chosen = odds.gather(-1, ids[:, :, None])[..., 0] / odds.sum(-1)
     return -(weights.to(ids.device) * (chosen + _TINY).log()).sum() / len(ids)
 
 
@@ -85,6 +104,10 @@ def reinforce(
     held_out_sheets = [writer.sheet(example.records) for example in held_out]
     network.switch_dropout_off()
 
+    def policy(ids: Tensor, state: State) -> tuple[Tempered, State]:
+        choices, state = network(ids, state)
+        return Tempered(choices, system.temperature), state
+
     def step(number: int) -> Mapping[str, float]:
         batch = random.Random(context.seed_for("games", number)).sample(
             examples, min(system.batch, len(examples))
@@ -92,10 +115,10 @@ def reinforce(
         sheets = [writer.sheet(example.records) for example in batch]
         tables = Tables.of(sheets, device)
         with torch.no_grad():
-            ids = sample(network, network.encode(tables), Search(system.length, no_repeat=0))
+            ids = sample(policy, network.encode(tables), Search(system.length, no_repeat=0))
         texts = [writer.coder.text(row, sheet) for row, sheet in zip(ids.tolist(), sheets, strict=True)]
         word_rewards, figures = verifier.verify(batch, texts)
-        learner.update(policy_loss(writer, tables, ids, word_rewards), number)
+        learner.update(policy_loss(writer, tables, ids, word_rewards, system.temperature), number)
         return figures
 
     def evaluate() -> dict[str, float]:

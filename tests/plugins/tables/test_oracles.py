@@ -57,6 +57,7 @@ class TupleFiles:
 
     def __init__(self, case):
         self.split = {"valid": "validation"}.get(case["split"], case["split"])
+        self.judge_options = {"protocol": case["protocol"]}
         texts = (case.get("gold", ""),), (case["pred"],)
         self.predictions = [Prediction(game.input, *texts) for game in games(self.split)]
 
@@ -83,9 +84,9 @@ def test_relation_generation(case):
 
 @cases("cs_co")
 def test_content_selection_and_ordering(case):
-    files, protocol = TupleFiles(case), case["protocol"]
-    assert files.score(CsPrecision(protocol)) == pytest.approx(case["cs_precision"], abs=0.001)
-    assert files.score(CsRecall(protocol)) == pytest.approx(case["cs_recall"], abs=0.001)
+    files = TupleFiles(case)
+    assert files.score(CsPrecision()) == pytest.approx(case["cs_precision"], abs=0.001)
+    assert files.score(CsRecall()) == pytest.approx(case["cs_recall"], abs=0.001)
     # The original reads the file's opening blank line as one more summary, which scores 100.
     n = len(files.predictions)
-    assert (files.score(Co(protocol)) * n + 100) / (n + 1) == pytest.approx(case["co"], abs=0.001)
+    assert (files.score(Co()) * n + 100) / (n + 1) == pytest.approx(case["co"], abs=0.001)

@@ -28,6 +28,8 @@ def phrases(reader, text, protocol="puduppully"):
         ("T.J. Carter-Lee's 7-of-11 (45%)", "T.J. Carter-Lee 's 7 - of - 11 ( 45 % )"),
         ("O'Neal Jr. hit a three-pointer at 5:33.", "O'Neal Jr. hit a three - pointer at 5:33 ."),
         ("It fell to -2.5, from 1,200.", "It fell to -2.5 , from 1,200 ."),
+        ("The 76ers ran 3.5km, 1,200km and 12km.", "The 76ers ran 3.5 km , 1,200 km and 12 km ."),
+        ("low:−5, **-$5** and 3–4", "low : −5 , * * -$5 * * and 3 – 4"),
     ],
 )
 def test_ordinary_and_tokenised_text_read_alike(ordinary, tokenised):
@@ -42,7 +44,7 @@ def test_tokens_are_spans_of_the_text(text):
 
 
 def test_a_text_without_full_stops_is_read_in_parts():
-    lengths = [len(sentence) for sentence in sentences_of("a\nb. " + "c " * 250)]
+    lengths = [len(sentence) for sentence in sentences_of("a\nB. " + "C " * 250)]
     assert lengths == [1, 2, LONGEST_SENTENCE, LONGEST_SENTENCE, 10]
 
 
@@ -55,6 +57,15 @@ def test_a_text_without_full_stops_is_read_in_parts():
         ("two thousand five", 2005),
         ("$1,200", 1200),
         ("3.50%", Decimal("3.5")),
+        ("one hundred and five", 105),
+        ("Twelve", 12),
+        ("zero", 0),
+        ("minus five", -5),
+        ("−5", -5),
+        ("-$5", -5),
+        ("+5 km", 5),
+        ("76ers", None),
+        ("thousand", None),
         ("four three", None),
         ("12,34", None),
         ("", None),
@@ -84,15 +95,31 @@ def test_candidates_stay_in_their_sentence_and_go_by_name_then_number():
     assert [(pair.name.text, pair.number.text) for pair in pairs] == expected
 
 
-def test_other_subjects_have_new_names_decimals_and_no_basketball():
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The Acme Tools sales rose three points to 2.5.", [("Acme Tools", 3), ("Acme Tools", 2.5)]),
+        ("North region had minus 4.", [("north region", -4)]),
+        ("Meanwhile Oslo had 3.", [("Oslo", 3)]),
+        ("New York had 4.", [("New York", 4)]),
+        ("Store 12 had zero.", [("Store 12", 0)]),
+        ("Twelve went to Oslo.", [("Oslo", 12)]),
+        ("Bolt Inc. earned approx. 5. Oslo\nhad 6.", [("Bolt Inc.", 5), ("Oslo", 6)]),
+        ("The Tools had 1. Acme had 2. Zed Tools had 3.", [("Acme Tools", 1), (None, 2), (None, 3)]),
+    ],
+)
+def test_other_subjects_have_new_names_and_no_basketball(text, expected):
+    def table(*names):
+        return Table([Record(name, "sales", "1") for name in names])
+
     rules = Rules()
-    lexicon = rules.lexicon([Table([Record("north region", "sales", "1")])], ["The sales rose. The sales."])
-    text = "The Acme Tools sales rose three points to 2.5. North region had -4."
-    found = [phrase.text for phrase in phrases(Reader(rules, lexicon), text)]
-    assert found == ["Acme Tools", "three", "2.5", "North region", "-4"]
+    lexicon = rules.lexicon([table("north region", "Oslo", "York", "Store 3")], ["The new sales."] * 2)
+    own = table(
+        "north region", "Oslo", "York", "New York", "Store 12", "Acme Tools", "Acme Foods", "Bolt Inc."
+    )
+    pairs = Reader(rules, lexicon).candidates(text, "puduppully")
+    assert [(rules.resolve(p.name.text, "", own), value_of(p.number.text)) for p in pairs] == expected
 
 
-def test_a_part_of_a_name_must_be_whole_words_and_unambiguous():
-    table = Table([Record(name, "sales", "1") for name in ("Acme Tools", "Acme Foods", "Toolshed")])
-    found = [Rules().resolve(name, "entity", table) for name in ("Tools", "Acme", "ACME foods", "Tool")]
-    assert found == ["Acme Tools", None, "Acme Foods", None]
+def test_a_players_name_is_found_with_its_accents():
+    assert [(p.text, p.start, p.end) for p in phrases(BASKETBALL, "So Adá Lée won.")] == [("Ada Lee", 3, 10)]
