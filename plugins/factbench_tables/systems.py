@@ -67,7 +67,7 @@ class CopyingSystem(Generator):
         8, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
     )
     shortest: float = option(
-        0.9,
+        0.85,
         "Least length, as a share of the training texts' mean, if that is over 200 words",
         affects="results",
         minimum=0,
@@ -121,14 +121,16 @@ class VerifyRl(Seq2seqCopy):
     name = "verify_rl"
     presets: ClassVar[Presets] = {
         "standard": _STANDARD,
-        "paper": _PAPER_SEQ2SEQ | {"rl_steps": 1000, "rl_rate": 0.01},
+        "paper": _PAPER_SEQ2SEQ | {"rl_steps": 1000, "rl_rate": 0.01, "temperature": 1.0},
     }
 
     reward: Literal["combined", "fidelity", "content"] = option("combined", "combined, fidelity or content")
     extractor: Network = option("ensemble", "The reward's extractor: ensemble or linear")
-    rl_steps: int = option(80, "Most steps of reinforcement learning", minimum=0)
+    rl_steps: int = option(40, "Most steps of reinforcement learning", minimum=0)
     rl_rate: float = option(1e-4, "Their peak learning rate", minimum=0)
-    temperature: float = option(1.0, "Of the sampled texts", minimum=0.3, maximum=2)
+    temperature: float = option(
+        0.9, "Of the sampled texts; at 1, a weak model learns to say less", minimum=0.3, maximum=2
+    )
     bleu_loss: float = option(1.0, "Stop before validation BLEU has fallen by more than this", minimum=0)
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:

@@ -8,6 +8,7 @@ import torch
 
 from factbench import FactbenchError, Input, Record
 from factbench.nn import Search, beam, greedy, load_weights, save_weights
+from factbench_tables.numerals import value_of
 from factbench_tables.rules import Row
 from factbench_tables.subjects import rules_for
 from factbench_tables.systems import CopyingSystem
@@ -15,6 +16,7 @@ from factbench_tables.table import Table
 from factbench_tables.writing.batches import Tables
 from factbench_tables.writing.coding import Coder, Sheet
 from factbench_tables.writing.network import Network
+from factbench_tables.writing.search import FactSearch
 
 #: Greedy decoding ends documents early. Shorter texts would only be padded by a least length.
 _DOCUMENT_LENGTH = 200
@@ -54,9 +56,11 @@ class Writer:
 
     def search(self, no_repeat: int, shortest: float) -> Search:
         is_document = self.coder.mean_length > _DOCUMENT_LENGTH
-        return Search(
-            self.system.length, no_repeat, max(1, round(shortest * self.coder.mean_length * is_document))
+        least = max(1, round(shortest * self.coder.mean_length * is_document))
+        is_number = torch.tensor(
+            [value_of(word) is not None for word in self.coder.words[: self.coder.writable]]
         )
+        return FactSearch(self.system.length, no_repeat, least, is_number=is_number)
 
     def write(self, inputs: Sequence[Input], samples: int, device: str) -> list[list[str]]:
         """The best beams. An input without records gets empty texts."""

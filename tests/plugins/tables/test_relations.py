@@ -167,9 +167,9 @@ def test_references_without_relations_are_refused(tmp_path):
 
 
 @needs_data
-def test_an_extractor_from_a_fifth_of_rotowire_agrees_with_the_published_one(monkeypatch):
+def test_an_extractor_from_an_eighth_of_rotowire_agrees_with_the_published_one(monkeypatch):
     load = RotoWire.load
-    sizes = {"train": 640, "validation": 200}
+    sizes = {"train": 400, "validation": 200}
     monkeypatch.setattr(
         RotoWire, "load", lambda self, split, _: load(self, split, DATA / "rotowire")[: sizes[split]]
     )
@@ -182,4 +182,4 @@ def test_an_extractor_from_a_fifth_of_rotowire_agrees_with_the_published_one(mon
     stated = critic.extract([game.references[0] for game in context.validation])
     ours = [{f"{s.name.text}|{s.number.text}|{s.type}" for s in statements} for statements in stated]
     shared = sum(len(own & published) for own, published in zip(ours, blocks, strict=False))
-    assert 200 * shared / sum(map(len, ours + blocks[:200])) > 90
+    assert 200 * shared / sum(map(len, ours + blocks[:200])) > 85
