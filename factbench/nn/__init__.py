@@ -12,7 +12,15 @@ from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_row
 from factbench.nn.latent import Gaussian, KlController
 from factbench.nn.pretrained import Pretrained, as_plain_text, length_batches
 from factbench.nn.text import split_words
-from factbench.nn.training import Learner, Phase, load_weights, save_weights, train, warm_then_cool
+from factbench.nn.training import (
+    Learner,
+    Phase,
+    load_weights,
+    save_weights,
+    train,
+    training_options,
+    warm_then_cool,
+)
 from factbench.nn.vocabulary import END, PAD, START, UNKNOWN, Pair, Vocabulary
 
 __all__ = [
@@ -50,5 +58,6 @@ __all__ = [
     "shifted",
     "split_words",
     "train",
+    "training_options",
     "warm_then_cool",
 ]

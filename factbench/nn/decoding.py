@@ -42,14 +42,20 @@ class Search:
 
     def allowed(self, probabilities: Tensor, written: Tensor) -> Tensor:
         """Set to zero, in place, what may not follow `written` [batch, steps]."""
-        steps, n = written.shape[1], self.no_repeat
-        if 0 < n <= steps:
-            grams = written.unfold(1, n, 1)
-            repeats = (grams[:, :, :-1] == written[:, None, steps - n + 1 :]).all(-1)
-            probabilities.scatter_(1, grams[:, :, -1].masked_fill(~repeats, PAD), 0.0)
+        probabilities.scatter_(1, self.banned(written), 0.0)
         probabilities[:, [PAD, UNKNOWN, START]] = 0
-        probabilities[:, END] = probabilities[:, END].clamp(min=_TINY) if steps >= self.shortest else 0
+        may_end = written.shape[1] >= self.shortest
+        probabilities[:, END] = probabilities[:, END].clamp(min=_TINY) if may_end else 0
         return probabilities
+
+    def banned(self, written: Tensor) -> Tensor:
+        """The words that would repeat an n-gram, as [batch, any], with PAD for filling."""
+        steps, n = written.shape[1], self.no_repeat
+        if not 0 < n <= steps:
+            return written[:, :0]
+        grams = written.unfold(1, n, 1)
+        repeats = (grams[:, :, :-1] == written[:, None, steps - n + 1 :]).all(-1)
+        return grams[:, :, -1].masked_fill(~repeats, PAD)
 
 
 @torch.no_grad()

@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -74,6 +74,20 @@ class Phase:
     evaluate: Callable[[], Mapping[str, float]] = dict
     #: Early stopping: if this rejects an evaluation's figures, the phase ends as it stood at the one before.
     accept: Callable[[Mapping[str, float]], bool] | None = None
+
+
+def training_options(
+    plugin: Any, level: type | None = None, without: str | tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """For a phase's key: the options that affect training, except those with a prefix in `without`.
+
+    With `level`, a base class of the plugin, only its options count, so its subclasses share the phase.
+    """
+    return {
+        field.name: getattr(plugin, field.name)
+        for field in fields(level or plugin)
+        if field.metadata.get("affects", "training") == "training" and not field.name.startswith(without)
+    }
 
 
 def train(phase: Phase, context: Context) -> int:

@@ -20,7 +20,7 @@ def rows_of(table: Table, players: int | None) -> list[Row]:
         Row(game, game, [Cell(schema.WEEKDAY, table.value(game, schema.WEEKDAY) or "")])
         for game in table.having(schema.WEEKDAY)
     ]
-    teams = sorted(table.having(schema.SIDE), key=lambda team: table.value(team, schema.SIDE) != schema.HOME)
+    teams = schema.teams(table)
     winner = max(teams, key=lambda team: points(team, schema.TEAM_POINTS))
     for team in teams:
         side, result = table.value(team, schema.SIDE) or "", "won" if team == winner else "lost"

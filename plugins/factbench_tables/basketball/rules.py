@@ -111,9 +111,9 @@ class BoxScoreRules(Rules):
 
 def _teams(table: Table) -> list[tuple[str, str, str]]:
     """Each team's entity, city and name, the home team first."""
-    teams = sorted(table.having(schema.SIDE), key=lambda team: table.value(team, schema.SIDE) != schema.HOME)
     return [
-        (team, table.value(team, schema.CITY) or "", table.value(team, schema.NAME) or "") for team in teams
+        (team, table.value(team, schema.CITY) or "", table.value(team, schema.NAME) or "")
+        for team in schema.teams(table)
     ]
 
 

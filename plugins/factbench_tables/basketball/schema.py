@@ -4,6 +4,8 @@ A team's entity is its city and name, and a player's is the full name. A player 
 PLAYS_FOR record and no other. Players keep the order of their rows.
 """
 
+from factbench_tables.table import Table
+
 GAME = "Game"
 DATE, WEEKDAY = "GAME-DATE", "GAME-WEEKDAY"
 CITY, NAME, SIDE = "TEAM-CITY", "TEAM-NAME", "TEAM-SIDE"
@@ -25,3 +27,8 @@ PLAYER_NUMBERS = tuple(
         *("OREB", "DREB", "REB", "AST", "TO", "STL", "BLK", "PF"),
     )
 )
+
+
+def teams(table: Table) -> list[str]:
+    """The home team first."""
+    return sorted(table.having(SIDE), key=lambda team: table.value(team, SIDE) != HOME)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cache
 from typing import Any, cast
 
@@ -10,7 +9,7 @@ import torch
 from torch import Tensor
 
 from factbench import Context, Example, FactbenchError
-from factbench.nn import PAD, Learner, Phase, autocast, shifted, train, warm_then_cool
+from factbench.nn import PAD, Learner, Phase, autocast, shifted, train, training_options, warm_then_cool
 from factbench_tables.critic import Network as ExtractorKind
 from factbench_tables.critic import Relations
 from factbench_tables.systems import CopyingSystem, Seq2seqCopy
@@ -38,9 +37,12 @@ def usable(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if example.records and example.references]
 
 
+def for_checks(validation: Sequence[Example]) -> list[Example]:
+    return usable(validation)[:_VALIDATION_TEXTS]
+
+
 def likelihood_key(system: CopyingSystem) -> dict[str, Any]:
-    declared = fields(Seq2seqCopy if isinstance(system, Seq2seqCopy) else CopyingSystem)
-    key = {f.name: getattr(system, f.name) for f in declared if f.metadata["affects"] == "training"}
+    key = training_options(system, Seq2seqCopy if isinstance(system, Seq2seqCopy) else CopyingSystem)
     return key if key.get("tracking") else key | {"extractor_recipe": None}
 
 
@@ -59,7 +61,7 @@ def trained_writer(
     writer = Writer(system, coder, Network(system, coder).to(context.device))
     pairs = _encoded(texts, writer)
     del texts, tables, pieces
-    held_out = _encoded(_labelled(usable(validation)[:_VALIDATION_TEXTS], system, aligner), writer)
+    held_out = _encoded(_labelled(for_checks(validation), system, aligner), writer)
     _fit(writer, pairs, held_out, context)
     return writer
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,18 +10,29 @@ from sacrebleu import corpus_bleu
 from torch import Tensor
 
 from factbench import Context, Example
-from factbench.nn import PAD, START, UNKNOWN, Learner, Phase, Search, sample, shifted, train, warm_then_cool
+from factbench.nn import (
+    PAD,
+    START,
+    UNKNOWN,
+    Learner,
+    Phase,
+    Search,
+    sample,
+    shifted,
+    train,
+    training_options,
+    warm_then_cool,
+)
 from factbench_tables.critic import Relations, Statement
 from factbench_tables.matching import Matcher
 from factbench_tables.systems import VerifyRl
 from factbench_tables.table import Table
 from factbench_tables.writing import rewards
 from factbench_tables.writing.batches import Tables
-from factbench_tables.writing.likelihood import own_extractor, usable
+from factbench_tables.writing.likelihood import for_checks, own_extractor, usable
 from factbench_tables.writing.network import Choices, State
 from factbench_tables.writing.writer import Writer
 
-_VALIDATION_TEXTS = 128
 _TINY = 1e-12
 
 
@@ -100,7 +111,7 @@ def reinforce(
     network, device = writer.network, context.device
     verifier = Verifier(own_extractor(system, context, system.extractor), system.reward)
     learner = Learner(network, warm_then_cool(system.rl_rate, system.rl_steps, 0.5), method=system.optimizer)
-    examples, held_out = usable(examples), usable(validation)[:_VALIDATION_TEXTS]
+    examples, held_out = usable(examples), for_checks(validation)
     held_out_sheets = [writer.sheet(example.records) for example in held_out]
     network.switch_dropout_off()
 
@@ -140,7 +151,7 @@ def reinforce(
     def accept(figures: Mapping[str, float]) -> bool:
         return all(figures[name] >= value - system.bleu_loss for name, value in before.items())
 
-    key = {f.name: getattr(system, f.name) for f in fields(system) if f.metadata["affects"] == "training"}
+    key = training_options(system)
     phase = Phase("reinforcement", key, system.rl_steps, network, [learner], step, evaluate, accept)
     if (kept := train(phase, context)) < system.rl_steps:
         context.warn(

@@ -1,10 +1,10 @@
-"""A ban on repeated n-grams that never forces a wrong fact."""
+"""A ban on repeated n-grams that spares facts."""
 
 from dataclasses import dataclass, field
 
 from torch import Tensor
 
-from factbench.nn import Search
+from factbench.nn import PAD, Search
 
 
 @dataclass(frozen=True)
@@ -14,10 +14,11 @@ class FactSearch(Search):
     #: [words]: whether each word of the vocabulary is a number. All later ids are copied cells.
     is_number: Tensor = field(kw_only=True)
 
-    def allowed(self, probabilities: Tensor, written: Tensor) -> Tensor:
+    def banned(self, written: Tensor) -> Tensor:
+        banned = super().banned(written)
+        follows_fact = self._is_fact(written[:, -1:]).any(1, keepdim=True)
+        return banned.masked_fill(self._is_fact(banned) | follows_fact, PAD)
+
+    def _is_fact(self, ids: Tensor) -> Tensor:
         words = len(self.is_number)
-        is_fact = self.is_number.new_ones(probabilities.shape[1]).to(probabilities.device)
-        is_fact[:words] = self.is_number
-        unbanned = Search(self.length, 0, self.shortest).allowed(probabilities.clone(), written)
-        spared = is_fact | is_fact[written[:, -1:]].any(1, keepdim=True)
-        return unbanned.where(spared, super().allowed(probabilities, written))
+        return (ids >= words) | self.is_number.to(ids.device)[ids.clamp(max=words - 1)]
