@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from factbench_tables.rules import Lexicon, Protocol, Rules
-from factbench_tables.tokens import sentences_of
+from factbench_tables.tokens import sentences_of, without_typography
 
 NUMBER = "number"
 
@@ -47,7 +47,7 @@ class Reader:
     lexicon: Lexicon
 
     def sentences(self, text: str, protocol: Protocol) -> Iterator[list[Phrase]]:
-        for tokens in sentences_of(text):
+        for tokens in sentences_of(without_typography(text)):
             words = [self.rules.spelling(token.text) for token in tokens]
             phrases, start = [], 0
             while start < len(words):

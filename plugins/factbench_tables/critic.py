@@ -69,7 +69,7 @@ class Relations(Critic):
         verdicts: list[Verdict | None] = []
         for item, statements in zip(inputs, self.extract(texts), strict=True):
             table = Table(item.records)
-            claims = tuple(self.check(statement, table) for statement in statements)
+            claims = tuple(self.check(statement, table) for statement in self.meant(statements, table))
             # A text that states nothing has earned no support.
             support = fmean(claim.support for claim in claims) if claims else 0.0
             verdicts.append(Verdict(support, claims) if item.records else None)
@@ -88,6 +88,15 @@ class Relations(Critic):
             ]
             for pairs in candidates
         ]
+
+    def meant(self, statements: Sequence[Statement], table: Table) -> list[Statement]:
+        """A guessed name that the table lacks gives way to one that it has, if both claim one number."""
+        rules = self.reader.rules
+        if not rules.guesses_names:
+            return list(statements)
+        found = [rules.resolve(s.name.text, s.name.kind, table) is not None for s in statements]
+        taken = {s.number for s, is_found in zip(statements, found, strict=True) if is_found}
+        return [s for s, is_found in zip(statements, found, strict=True) if is_found or s.number not in taken]
 
     def check(self, statement: Statement, table: Table) -> Claim:
         """Its record is the one that supports or contradicts it; none if the table lacks that cell."""

@@ -35,7 +35,7 @@ class OfRelations(Metric):
         if silent := sum(not each for each in outputs):
             context.warn(
                 f"No relation was found in {silent:,} of {len(outputs):,} outputs. They lower rg_count and "
-                "cs_recall, but not the two precisions."
+                "cs_recall, but not the two precisions. A name is found only with its capitals."
             )
 
 
@@ -50,7 +50,8 @@ class RelationGeneration(OfRelations):
         if 4 * (lacking := sum(claim.record is None for claim in stated_claims)) > len(stated_claims):
             context.warn(
                 f"{lacking:,} of {len(stated_claims):,} relations name an entity or type that their table "
-                "lacks, and count as wrong. Check the outputs' order, and how they spell names."
+                "lacks, and count as wrong. Check how the outputs spell names, and that they are in the "
+                "order of `factbench inputs`: --limit draws a sample, not the first examples."
             )
         rows: list[list[float] | None] = []
         for samples in claims:

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 from factbench_tables.numerals import read_words, value_of
 from factbench_tables.table import Table
-from factbench_tables.tokens import words_of
+from factbench_tables.tokens import without_typography, words_of
 
 Protocol = Literal["puduppully", "wiseman"]
 _ENTITY = "entity"
@@ -55,10 +55,12 @@ class Rules:
 
     #: The kind of entity that each pronoun, in lower case, refers to.
     pronouns: ClassVar[Mapping[str, str]] = dict.fromkeys(("he", "she", "it", "they"), _ENTITY)
+    #: Whether `mention_end` may take a word such as "Meanwhile" for a name.
+    guesses_names: ClassVar[bool] = True
 
     def lexicon(self, tables: Iterable[Table], texts: Iterable[str]) -> Lexicon:
-        names = {" ".join(words_of(entity)) for table in tables for entity in table.rows}
-        counts = Counter(word for text in texts for word in words_of(text))
+        names = {" ".join(_words(entity)) for table in tables for entity in table.rows}
+        counts = Counter(word for text in texts for word in _words(text))
         parts = {word for name in names for word in name.split()}
         ordinary = {word.lower() for word, count in counts.items() if count > 1 and word not in parts}
         known = [name for name in names if name and value_of(name) is None]
@@ -130,6 +132,10 @@ class Rules:
         return rows
 
 
+def _words(text: str) -> list[str]:
+    return words_of(without_typography(text))
+
+
 def _is_numeral(word: str) -> bool:
     return value_of(word) is not None
 
@@ -146,4 +152,4 @@ def _capitalised(name: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _phrase(name: str) -> str:
     """In this form, a part of a name is found by whole words only."""
-    return f" {' '.join(words_of(name)).casefold()} "
+    return f" {' '.join(_words(name)).casefold()} "

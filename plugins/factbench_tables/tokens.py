@@ -1,4 +1,4 @@
-"""Tokens and sentences. Ordinary text and text that is already tokenised give the same tokens."""
+"""Tokens and sentences. Splitting punctuation off beforehand changes no token, except within initials."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,6 +21,8 @@ _TOKEN = regex.compile(
     """.replace("UNIT", UNIT),
     regex.VERBOSE,
 )
+_EMPHASIS = regex.compile(r"[*`]|\b_{1,3}|_{1,3}\b")
+_DASHES = str.maketrans("‐‑‒–−", "-----")
 _ENDS = frozenset(".!?")
 _BEFORE_NUMBERS = frozenset(("approx", "ca", "est", "no", "No"))
 
@@ -29,6 +31,11 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+def without_typography(text: str) -> str:
+    """With hyphens for short dashes and spaces for Markdown's emphasis. Every character keeps its place."""
+    return _EMPHASIS.sub(lambda marks: " " * len(marks[0]), text).translate(_DASHES)
 
 
 def tokens_of(text: str) -> list[Token]:

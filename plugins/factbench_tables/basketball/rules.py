@@ -52,6 +52,8 @@ _CITIES = {
 class BoxScoreRules(Rules):
     pronouns: ClassVar[Mapping[str, str]] = {"he": _PLAYER, "they": _TEAM}
 
+    guesses_names = False
+
     def lexicon(self, tables: Iterable[Table], texts: Iterable[str]) -> Lexicon:
         players: set[str] = set()
         teams: set[str] = set()

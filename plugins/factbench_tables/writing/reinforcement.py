@@ -51,8 +51,9 @@ class Verifier:
         references = ["" if self.reward == "fidelity" else "\n".join(e.references) for e in examples]
         wanted = self.critic.extract(references)
         totals, checks = [], []
-        for example, (_, starts), statements, reference in zip(examples, texts, stated, wanted, strict=True):
+        for example, (_, starts), found, reference in zip(examples, texts, stated, wanted, strict=True):
             table = Table(example.records)
+            statements = self.critic.meant(found, table)
             in_table = [bool(self.critic.check(statement, table).support) for statement in statements]
             total = np.zeros(len(starts))
             if self.reward != "content":

@@ -36,6 +36,23 @@ def test_ordinary_and_tokenised_text_read_alike(ordinary, tokenised):
     assert words_of(ordinary) == words_of(tokenised) == tokenised.split()
 
 
+@pytest.mark.parametrize(
+    "styled",
+    [
+        "**Ada Lee**'s team won 95–88 on **7‑of‑9** shooting.",
+        "__Ada Lee__'s team won _95−88_ on `7‐of‐9` shooting.",
+        "* ***Ada Lee's*** team won 95‒88 on 7-of-9 shooting.",
+    ],
+)
+def test_markdown_and_dashes_change_nothing_that_the_extractor_reads(styled):
+    [plain], [read] = (
+        list(BASKETBALL.sentences(text, "puduppully"))
+        for text in ("Ada Lee's team won 95-88 on 7-of-9 shooting.", styled)
+    )
+    assert [phrase.text for phrase in read] == [phrase.text for phrase in plain]
+    assert styled[read[0].start : read[0].end] == "Ada Lee"
+
+
 @given(st.text())
 def test_tokens_are_spans_of_the_text(text):
     tokens = [token for sentence in sentences_of(text) for token in sentence]

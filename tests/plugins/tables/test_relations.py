@@ -149,6 +149,13 @@ def test_a_users_own_tables_with_entities_that_training_never_saw(tmp_path):
     metrics = ["rg_precision", "rg_count", "cs_f1"]
     assert list(values(factbench.run("gold", tmp_path / "firms", metrics=metrics)).values()) == [100, 4, 100]
 
+    row = company_rows(1, 2)[0]
+    name, _, sales = row["records"][0]
+    texts = [f"Meanwhile, {name} earned {sales} million.", f"Quux Works earned {sales} million."]
+    judge = make_context(Relations(), dataset=str(tmp_path / "firms")).critic("relations")
+    table = Input("1", "", tuple(Record(*map(str, record)) for record in row["records"]))
+    assert [[claim.support for claim in v.claims] for v in judge.judge([table] * 2, texts)] == [[1], [0]]
+
     small = {"size": 32, "hidden": 48, "fewest_steps": 250, "tracking": True}
     run = factbench.run("seq2seq_copy", tmp_path / "firms", options=small, metrics=metrics)
     assert values(run)["rg_precision"] > 90 and values(run)["rg_count"] > 3
