@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from factbench_tables.writing.writer import Writer
 
 Presets = Mapping[str, Mapping[str, Any]]
-_STANDARD = {"epochs": 14, "vocabulary": 2000, "dropout": 0.2, "no_repeat": 4}
+_STANDARD = {"epochs": 14, "vocabulary": 2000, "dropout": 0.2}
 _PAPER = {
     "vocabulary": 100_000,
     "players": None,
@@ -64,7 +64,7 @@ class CopyingSystem(Generator):
     length: int = option(600, "Most words in an output or a training text", minimum=1)
     beams: int = option(1, "Least beam width", affects="results", minimum=1)
     no_repeat: int = option(
-        8, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
+        4, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
     )
     shortest: float = option(
         0.85,

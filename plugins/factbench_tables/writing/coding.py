@@ -26,6 +26,7 @@ _STAND_INS = [f"< entity {number} >" for number in range(32)]
 _NAME = "< name >"
 _LOWEST_RANK = 9
 _FEWEST_USES = 3
+_DOCUMENT_LENGTH = 200
 
 Ids = NDArray[np.int32]
 
@@ -108,6 +109,11 @@ class Coder:
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)))
+
+    @property
+    def writes_documents(self) -> bool:
+        """Greedy decoding ends documents early. The length of a shorter text should follow its table."""
+        return self.mean_length > _DOCUMENT_LENGTH
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:

@@ -93,10 +93,11 @@ def _fit(writer: Writer, pairs: Sequence[Pair], held_out: Sequence[Pair], contex
 
     def loss_of(batch: Sequence[Pair]) -> tuple[Tensor, int]:
         targets = Targets.of([target for _, target in batch], device)
+        lengths = (targets.ids != PAD).sum(1)
         with autocast(device):
-            state = network.encode(Tables.of([sheet for sheet, _ in batch], device))
+            state = network.encode(Tables.of([sheet for sheet, _ in batch], device), lengths)
             loss = network(shifted(targets.ids), state)[0].loss(targets)
-        return loss, int((targets.ids != PAD).sum())
+        return loss, int(lengths.sum())
 
     def step(number: int) -> dict[str, float]:
         loss, words = loss_of(epoch(number // per_epoch)[number % per_epoch])

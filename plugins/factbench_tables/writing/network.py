@@ -10,7 +10,7 @@ from factbench.nn import PAD, Attention, Encoder
 from factbench_tables.systems import CopyingSystem, Seq2seqCopy
 from factbench_tables.writing.batches import Tables, Targets
 from factbench_tables.writing.coding import Coder
-from factbench_tables.writing.tracking import Coverage, Tracker, Trail
+from factbench_tables.writing.tracking import Countdown, Coverage, Tracker, Trail
 
 _TINY = 1e-12
 _ADDITIVE_STEPS_AT_ONCE = 8
@@ -32,6 +32,7 @@ class State:
     memory: Memory
     hidden: tuple[Tensor, Tensor]
     trail: Trail | None
+    words_left: Tensor | None  # [batch]
 
     @property
     def source(self) -> Tensor:
@@ -44,7 +45,8 @@ class State:
             parts = (memory.records, memory.entities, memory.membership, memory.spelling)
             memory = Memory(memory.tables.select(rows), *(part[rows] for part in parts))
         hidden = (self.hidden[0][:, rows], self.hidden[1][:, rows])
-        return State(memory, hidden, self.trail and self.trail.select(rows))
+        words_left = None if self.words_left is None else self.words_left[rows]
+        return State(memory, hidden, self.trail and self.trail.select(rows), words_left)
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,8 @@ class Network(nn.Module):
         self.switches = nn.Linear(size, 2)
         self.spelling = nn.Linear(size, 1)
         self.tracker = Tracker(size) if coder.by_cell else None
+        counts_down = coder.by_cell and coder.writes_documents
+        self.countdown = Countdown(size, coder.mean_length) if counts_down else None
         if self.tracker:
             self.coverage, self.copy_coverage = Coverage(hidden), Coverage(hidden + size)
             self.copy_query = nn.Linear(hidden + size, size)
@@ -121,7 +125,8 @@ class Network(nn.Module):
         """For good, and not by `eval`, since cuDNN gives an LSTM no gradient in that mode."""
         self.dropout.p = self.lstm.dropout = 0.0
 
-    def encode(self, tables: Tables) -> State:
+    def encode(self, tables: Tables, lengths: Tensor | None = None) -> State:
+        """`lengths` [batch] are those of the texts to be learnt."""
         mask = tables.mask
         words = torch.cat([self.words(tables.value), self.words(tables.entity)], -1)
         features = nn.functional.embedding_bag(
@@ -137,7 +142,8 @@ class Network(nn.Module):
         state, cell = start.unflatten(1, (2, self.lstm.num_layers, -1)).permute(1, 2, 0, 3).contiguous()
         spelling = self.spelling(records)[..., 0].float().masked_fill(tables.written_as[:, 1::2] == PAD, -1e4)
         memory = Memory(tables, records, entities, membership, spelling)
-        return State(memory, (state.tanh(), cell), Trail.empty(tables) if self.tracker else None)
+        words_left = self.countdown.start(tables, lengths) if self.countdown else None
+        return State(memory, (state.tanh(), cell), Trail.empty(tables) if self.tracker else None, words_left)
 
     def forward(self, ids: Tensor, state: State) -> tuple[Choices, State]:
         """What follows each of `ids` [batch, steps]."""
@@ -148,6 +154,9 @@ class Network(nn.Module):
         if self.tracker and trail:
             rows = self.tracker.rows(trail, tables, memory.membership)
             inputs = inputs + self.tracker(trail, rows, memory.records, memory.entities)
+        if self.countdown and state.words_left is not None:
+            inputs = inputs + self.countdown(state.words_left, ids.shape[1])
+            state = replace(state, words_left=state.words_left - ids.shape[1])
         states, hidden = self._recur(self.dropout(inputs), state.hidden)
 
         bonus = self.coverage(states, trail, rows, memory.membership) if trail else None

@@ -1,4 +1,4 @@
-"""Our addition to the paper: the decoder is told what it has copied so far.
+"""Our addition to the paper: the decoder is told what it has copied so far, and how much is left to write.
 
 All of it follows from the ids that were written, so training still runs the LSTM over a whole text at once.
 """
@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from factbench_tables.writing.batches import Tables
 
 _NOTHING = -1
+_WORDS_A_STAGE, _STAGES, _STAGES_OVERDUE = 20, 32, 2
+_LENGTH_NOISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,26 @@ class Tracker(nn.Module):
         places = trail.cell.clamp(min=0)[:, :, None].expand(-1, -1, records.shape[-1])
         latest = records.gather(1, places) * (trail.cell >= 0)[:, :, None]
         return self.mix(torch.cat([latest, rows[:, :, 1] @ entities, rows[:, :, 2] @ entities / 4], -1))
+
+
+class Countdown(nn.Module):
+    """An input for the words that are left. A long text then says more, where a forced one is padded."""
+
+    def __init__(self, size: int, usual_length: float) -> None:
+        super().__init__()
+        self._usual_length = usual_length
+        self.stages = nn.Embedding(_STAGES, size)
+        nn.init.zeros_(self.stages.weight)
+
+    def start(self, tables: Tables, lengths: Tensor | None) -> Tensor:
+        """[batch]. True lengths are blurred, so that the decoder may still finish its sentence."""
+        if lengths is None:
+            return torch.full_like(tables.value[:, 0], round(self._usual_length))
+        return (lengths * (1 + _LENGTH_NOISE * torch.randn(len(lengths), device=lengths.device))).long()
+
+    def forward(self, left: Tensor, steps: int) -> Tensor:
+        each = left[:, None] - torch.arange(steps, device=left.device)
+        return self.stages((each // _WORDS_A_STAGE + _STAGES_OVERDUE).clamp(0, _STAGES - 1))
 
 
 class Coverage(nn.Module):

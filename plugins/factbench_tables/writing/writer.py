@@ -18,8 +18,6 @@ from factbench_tables.writing.coding import Coder, Sheet
 from factbench_tables.writing.network import Network
 from factbench_tables.writing.search import FactSearch
 
-#: Greedy decoding ends documents early. Shorter texts would only be padded by a least length.
-_DOCUMENT_LENGTH = 200
 _TEXTS_AT_ONCE = 64
 #: Attention holds a weight for every word and record.
 MOST_RECORDS = 3000
@@ -55,8 +53,7 @@ class Writer:
         return self.coder.sheet(rows_of(records, self.system))
 
     def search(self, no_repeat: int, shortest: float) -> Search:
-        is_document = self.coder.mean_length > _DOCUMENT_LENGTH
-        least = max(1, round(shortest * self.coder.mean_length * is_document))
+        least = max(1, round(shortest * self.coder.mean_length * self.coder.writes_documents))
         is_number = torch.tensor(
             [value_of(word) is not None for word in self.coder.words[: self.coder.writable]]
         )

@@ -112,6 +112,23 @@ def test_the_loss_supervises_the_switch_and_sums_over_equal_cells(games):
     torch.testing.assert_close(choices.loss(targets), -torch.stack(steps).log().sum())
 
 
+def test_only_tracking_on_documents_counts_down_the_words_that_are_left(games):
+    writer = untrained(Seq2seqCopy(**SMALL, tracking=True), games.train[:30])
+    assert writer.network.countdown is None
+    coder = replace(writer.coder, mean_length=300)
+    assert Network(Seq2seqCopy(**SMALL), replace(coder, by_cell=False)).countdown is None
+    network = Network(writer.system, coder).eval()
+    torch.nn.init.normal_(network.countdown.stages.weight)
+    tables, ids = Tables.of([writer.sheet(TABLE)], "cpu"), torch.full((1, 50), 9)
+    at_once, _ = network(ids, network.encode(tables))
+    _, state = network(ids[:, :30], network.encode(tables))
+    rest, state = network(ids[:, 30:], state)
+    torch.testing.assert_close(rest.word_logits, at_once.word_logits[:, 30:])
+    assert state.words_left.tolist() == [250]
+    shorter, _ = network(ids, network.encode(tables, torch.tensor([50])))
+    assert not torch.allclose(shorter.word_logits, at_once.word_logits)
+
+
 @pytest.mark.parametrize("attention", ["dot", "additive"])
 def test_tracking_gives_the_same_step_by_step_as_at_once_and_in_any_batch(games, attention):
     writer = untrained(Seq2seqCopy(**SMALL, tracking=True, attention=attention), games.train[:30])
