@@ -5,7 +5,7 @@ Only the names in `__all__` are public.
 
 from factbench.nn.attention import Attention
 from factbench.nn.batching import Batch, Batches, shifted
-from factbench.nn.decoder import Decoder, DecoderState
+from factbench.nn.decoder import Decoder, DecoderState, NextWords
 from factbench.nn.decoding import Search, beam, greedy, gumbel_sample, sample
 from factbench.nn.devices import autocast, has_bfloat16
 from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_rows
@@ -22,6 +22,7 @@ from factbench.nn.training import (
     warm_then_cool,
 )
 from factbench.nn.vocabulary import END, PAD, START, UNKNOWN, Pair, Vocabulary
+from factbench.nn.writing import Writer, report_cuts
 
 __all__ = [
     "END",
@@ -37,12 +38,14 @@ __all__ = [
     "Gaussian",
     "KlController",
     "Learner",
+    "NextWords",
     "Pair",
     "Phase",
     "Pretrained",
     "Search",
     "Vocabulary",
     "WordEmbedding",
+    "Writer",
     "as_plain_text",
     "autocast",
     "beam",
@@ -52,6 +55,7 @@ __all__ = [
     "last_state",
     "length_batches",
     "load_weights",
+    "report_cuts",
     "reverse_rows",
     "sample",
     "save_weights",

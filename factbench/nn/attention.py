@@ -9,11 +9,11 @@ AttentionKind = Literal["dot", "additive"]
 
 
 class Attention(nn.Module):
-    """Multiplicative (Luong) or additive (Bahdanau) attention."""
+    """Multiplicative (Luong) or additive (Bahdanau) attention over states of `size`."""
 
-    def __init__(self, kind: AttentionKind, size: int) -> None:
+    def __init__(self, kind: AttentionKind, size: int, query_size: int | None = None) -> None:
         super().__init__()
-        self.query = nn.Linear(size, size, bias=False)
+        self.query = nn.Linear(query_size or size, size, bias=False)
         self.key = nn.Linear(size, size) if kind == "additive" else None
         self.score = nn.Linear(size, 1, bias=False) if kind == "additive" else None
 

@@ -46,6 +46,10 @@ class Batches:
             self._epoch, self._order = epoch, self._shuffled(epoch)
         return Batch.of(self._order[index], self._device)
 
+    def first(self, count: int) -> list[Batch]:
+        """At most `count` batches and one epoch, as for held-out figures."""
+        return [self[step] for step in range(min(count, self.per_epoch))]
+
     def _shuffled(self, epoch: int) -> list[list[Pair]]:
         rng = random.Random(f"{self._seed}/{epoch}")
         pairs = rng.sample(self._pairs, len(self._pairs))

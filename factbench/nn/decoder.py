@@ -1,6 +1,7 @@
 """A recurrent decoder, with optional attention and copying."""
 
 from dataclasses import dataclass, fields, replace
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -25,8 +26,8 @@ class DecoderState:
     matched: Tensor  # [batch, source length] where the source has the last word read
     covered: Tensor  # [batch, source length] where it has any word read
 
-    def select(self, rows: Tensor) -> "DecoderState":
-        return DecoderState(*(getattr(self, f.name).index_select(0, rows) for f in fields(self)))
+    def select(self, rows: Tensor) -> Self:
+        return type(self)(*(getattr(self, f.name).index_select(0, rows) for f in fields(self)))
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class NextWords:
     logits: Tensor  # [batch, steps, words]
     source: Tensor  # [batch, source length]
     copy: Tensor | None  # [batch, steps, source length] probability of copying each position
+    attended: Tensor | None = None  # [batch, steps, memory size] the attention's mean of the memory
 
     def log_likelihood(self, target: Tensor) -> Tensor:
         """log p(target) as [batch, steps], 0 on padding. It never builds the whole distribution."""
@@ -65,6 +67,7 @@ class Decoder(nn.Module):
 
     With `copy`, a pointer into the source competes with the vocabulary. What was copied last is
     inferred from the words read, not from earlier attention, so all steps train in one fused pass.
+    `memory` is the size of the encoder's states, if it differs from `size`.
     """
 
     def __init__(
@@ -77,17 +80,19 @@ class Decoder(nn.Module):
         copy: bool = True,
         condition: int = 0,
         dropout: float = 0.0,
+        memory: int | None = None,
     ) -> None:
         super().__init__()
+        memory = memory or size
         words, width = embedding.words.weight.shape
         self.embedding = embedding
         self.dropout = nn.Dropout(dropout)
         self.rnn = CELLS[cell](width + condition, size, batch_first=True)
-        self.attention = Attention(attention, size) if attention else None
-        self.mix = nn.Linear(size * (2 if attention else 1) + condition, size)
+        self.attention = Attention(attention, memory, size) if attention else None
+        self.mix = nn.Linear(size + condition + (memory if attention else 0), size)
         self.project = nn.Linear(size, width)
         self.bias = nn.Parameter(torch.zeros(words))
-        self.pointer = _Pointer(size, width) if copy else None
+        self.pointer = _Pointer(size, width, memory) if copy else None
 
     def start(
         self, source: Tensor, memory: Tensor, hidden: Tensor, condition: Tensor | None = None
@@ -96,24 +101,34 @@ class Decoder(nn.Module):
         condition = hidden[:, :0] if condition is None else condition
         return DecoderState(source, memory, condition, hidden, torch.zeros_like(hidden), nowhere, nowhere)
 
-    def forward(self, words: Tensor, state: DecoderState) -> tuple[NextWords, DecoderState]:
-        """Read `words` [batch, steps]; predict the word after each."""
+    def forward(
+        self, words: Tensor, state: DecoderState, blind: bool = False
+    ) -> tuple[NextWords, DecoderState]:
+        """Read `words` [batch, steps]; predict the word after each. `blind` shuts attention and copying."""
         mask = state.source != PAD
+        pointer = None if blind else self.pointer
         vectors = self.embedding(words)
-        cues = None
-        if self.pointer is not None:
-            read, cues, state = self.pointer.track(words, state)
+        cues = attended = None
+        if pointer is not None:
+            read, cues, state = pointer.track(words, state)
             vectors = vectors + read
         condition = state.condition[:, None].expand(-1, words.shape[1], -1)
         outputs, state = self._recur(torch.cat([self.dropout(vectors), condition], dim=-1), state)
         parts = [outputs, condition.to(outputs.dtype)]
-        if self.attention is not None:
-            bonus = None if self.pointer is None else self.pointer.attention_bonus(outputs, cues)
-            parts.append(self.attention(outputs, state.memory, mask, bonus) @ state.memory)
+        if self.attention is not None and blind:
+            parts.append(outputs.new_zeros(*words.shape, state.memory.shape[-1]))
+        elif self.attention is not None:
+            bonus = None if pointer is None else pointer.attention_bonus(outputs, cues)
+            attended = self.attention(outputs, state.memory, mask, bonus) @ state.memory
+            parts.append(self.context(attended, state))
         mixed = self.dropout(torch.tanh(self.mix(torch.cat(parts, dim=-1))))
         logits = nn.functional.linear(self.project(mixed), self.embedding.words.weight, self.bias)
-        copy = None if self.pointer is None else self.pointer(mixed, state.memory, mask, cues)
-        return NextWords(logits, state.source, copy), state
+        copy = None if pointer is None else pointer(mixed, state.memory, mask, cues)
+        return NextWords(logits, state.source, copy, attended), state
+
+    def context(self, attended: Tensor, state: DecoderState) -> Tensor:
+        """What the prediction gets to see of the attended memory. A subclass may change it."""
+        return attended
 
     def _recur(self, vectors: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
         hidden = state.hidden[None].to(vectors.dtype).contiguous()
@@ -125,10 +140,10 @@ class Decoder(nn.Module):
 
 
 class _Pointer(nn.Module):
-    def __init__(self, size: int, width: int) -> None:
+    def __init__(self, size: int, width: int, memory: int) -> None:
         super().__init__()
-        self.read = nn.Linear(size, width, bias=False)
-        self.attention = Attention("dot", size)
+        self.read = nn.Linear(memory, width, bias=False)
+        self.attention = Attention("dot", memory, size)
         self.attention_cues = nn.Linear(size, _CUES)
         self.copy_cues = nn.Linear(size, _CUES)
         self.gate = nn.Linear(size, 1)

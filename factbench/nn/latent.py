@@ -20,6 +20,11 @@ class Gaussian:
         mean, log_variance = parameters.float().chunk(2, dim=-1)
         return cls(mean, log_variance.clamp(-12, 12))
 
+    @classmethod
+    def around(cls, mean: Tensor) -> "Gaussian":
+        """With unit variance."""
+        return cls(mean, torch.zeros_like(mean))
+
     def sample(self, noise: Tensor | None = None) -> Tensor:
         noise = torch.randn_like(self.mean) if noise is None else noise
         return self.mean + noise * (self.log_variance / 2).exp()

@@ -15,12 +15,20 @@ _IS_UNSPACED = regex.compile(_UNSPACED)
 _CLOSING = {".", ",", ";", ":", "!", "?", "%", ")", "]", "}", "”", "’", "..."}
 _OPENING = {"(", "[", "{", "“", "‘", "`", "$", "£", "€", "#"}
 _ENDS = {".", "!", "?"}
+#: Abbreviations keep their stops in tokenised text, and French spaces some marks in plain text.
+_TOKENISED_SHARE = 0.9
 _BEFORE_CAPITAL = _ENDS | {":", '"', "“"}
 
 
 def split_words(text: str) -> list[str]:
     """Words and punctuation marks. Contractions, compounds and numbers stay whole."""
     return _WORD.findall(text)
+
+
+def is_tokenised(texts: Iterable[str]) -> bool:
+    """Whether the texts set their punctuation apart by spaces, as in "well , is it ?"."""
+    marked = [word for text in texts for word in text.split() if word[-1] in ".,?!"]
+    return sum(len(word) == 1 for word in marked) > _TOKENISED_SHARE * len(marked)
 
 
 def usual_spellings(sentences: Iterable[Sequence[str]]) -> dict[str, str]:

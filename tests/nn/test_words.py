@@ -59,3 +59,19 @@ def test_a_capital_in_the_source_stays_with_its_phrase(source, text):
     vocabulary = Vocabulary.build([], ["So he reads the news in a park, and was near them."] * 2, 100)
     ids = vocabulary.encode(source, text, source_length=50, target_length=50).target
     assert vocabulary.decode(ids, source) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "tokenised"),
+    [
+        ("well , what 's the -lrb- new -rrb- name ?", True),
+        ("Well, what's the (new) name?", False),
+        ("Eh bien, quel est le nom ?", False),
+        ("no marks at all", False),
+    ],
+)
+def test_texts_are_written_in_the_training_targets_own_tokens(text, tokenised):
+    vocabulary = Vocabulary.build([text], [text, text], 50)
+    assert vocabulary.tokenised == tokenised
+    ids = vocabulary.encode(text, text, source_length=20, target_length=20).target
+    assert vocabulary.decode(ids, text) == text.replace("nom ?", "nom?")
