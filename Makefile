@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/factbench demo --db demo.db
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

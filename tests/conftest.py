@@ -10,6 +10,10 @@ from factbench.cli import main
 from factbench.registry import installed
 from helpers import ROOT, install, make_rows, write_rows
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The workers already fill the cores, and torch's threads slow down badly when they compete.
+    os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -5,8 +5,10 @@ from helpers import make_context
 
 
 @pytest.fixture(scope="session")
-def trained_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("extractors")
+def trained_cache(tmp_path_factory, worker_id):
+    """Parallel workers' folders lie side by side, and they share this one."""
+    own = tmp_path_factory.getbasetemp()
+    return (own if worker_id == "master" else own.parent) / "extractors"
 
 
 @pytest.fixture
