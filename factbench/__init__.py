@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from factbench.context import Context
+from factbench.data_folder import DataFolder
 from factbench.errors import DatasetUnavailable, FactbenchError, UsageError
 from factbench.hookspecs import hookimpl
 from factbench.hub import download
@@ -38,6 +39,7 @@ __all__ = [
     "Claim",
     "Context",
     "Critic",
+    "DataFolder",
     "Dataset",
     "DatasetUnavailable",
     "Example",

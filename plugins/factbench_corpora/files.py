@@ -23,28 +23,15 @@ class PublicCorpus(factbench.Dataset, ABC):
 
     def find(self, split: str, folder: Path | None) -> Path:
         hub_name = f"{split}-00000-of-00001"
-        if folder is not None:
-            if not folder.parent.is_dir():
-                raise factbench.UsageError(
-                    f"There is no folder {folder.parent}. Correct --data-dir or FACTBENCH_DATA, "
-                    "or leave it unset to download."
-                )
-            # One level down too, where unpacking an archive or cloning the repository leaves the files.
-            present = {path.name.lower(): path for path in [*sorted(folder.glob("*/*")), *folder.glob("*")]}
-            for suffix in _SUFFIXES:
-                for name in (split, hub_name, *self.other_names[split]):
-                    if name + suffix in present:
-                        return present[name + suffix]
+        own = factbench.DataFolder(self.name, folder)
+        stems = (split, hub_name, *self.other_names[split])
+        if path := own.find(*(stem + suffix for suffix in _SUFFIXES for stem in stems)):
+            return path
         try:
             return factbench.download(self.repository, f"{self.hub_folder}/{hub_name}.parquet")
         except factbench.FactbenchError as error:
-            place = folder or Path("DIR", self.name)
-            flag = "" if folder else ", and pass --data-dir DIR or set FACTBENCH_DATA=DIR"
-            raise factbench.DatasetUnavailable(
-                f"{error}\nTo use your own copy, put {split}.parquet or {self.other_names[split][0]}.jsonl "
-                f"in {place}, with the other splits{flag}.",
-                stand_in="demo",
-            ) from error
+            files = f"{split}.parquet or {self.other_names[split][0]}.jsonl, with the other splits,"
+            raise own.unavailable(str(error), files, stand_in="demo") from error
 
 
 def content_id(source: str) -> str:

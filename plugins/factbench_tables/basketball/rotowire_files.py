@@ -32,30 +32,18 @@ def read_games(split: str, folder: Path | None, url: str) -> tuple[str, list[Any
 
 
 def _find(split: str, folder: Path | None, url: str) -> tuple[str, bytes]:
-    present = _files_in(folder) if folder else {}
-    for name in (stem + suffix for stem in _STEMS[split] for suffix in (".json", ".json.gz")):
-        if name in present:
-            return str(present[name]), _read(present[name])
+    own = factbench.DataFolder("rotowire", folder)
+    if path := own.find(*(stem + suffix for stem in _STEMS[split] for suffix in (".json", ".json.gz"))):
+        return str(path), _read(path)
+    archive = own.find(_ARCHIVE)
     try:
-        return _from_archive(present[_ARCHIVE], split) if _ARCHIVE in present else _downloaded(url, split)
+        return _from_archive(archive, split) if archive else _downloaded(url, split)
     except factbench.FactbenchError as error:
-        place = folder or Path("DIR", "rotowire")
-        flag = "" if folder else ", and pass --data-dir DIR or set FACTBENCH_DATA=DIR"
-        raise factbench.DatasetUnavailable(
-            f"{error}\nTo use your own copy, put a whole {_ARCHIVE}, or {_STEMS[split][0]}.json with the "
-            f"other splits, in {place}{flag}. --set dataset.url=URL names a mirror.",
+        raise own.unavailable(
+            f"{error} --set dataset.url=URL names a mirror.",
+            f"a whole {_ARCHIVE}, or {_STEMS[split][0]}.json with the other splits,",
             stand_in="demo_games",
         ) from error
-
-
-def _files_in(folder: Path) -> dict[str, Path]:
-    if not folder.parent.is_dir():
-        raise factbench.UsageError(
-            f"There is no folder {folder.parent}. Correct --data-dir or FACTBENCH_DATA, "
-            "or leave it unset to download."
-        )
-    # One level down too, where unpacking the archive or cloning its repository leaves the files.
-    return {path.name.lower(): path for path in [*sorted(folder.glob("*/*")), *folder.glob("*")]}
 
 
 def _read(path: Path) -> bytes:
