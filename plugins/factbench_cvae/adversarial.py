@@ -1,11 +1,13 @@
-"""The two sides of one adversarial step."""
+"""FA-CVAE and its ablations: the two sides of an adversarial step, and the course that alternates them."""
 
 from dataclasses import dataclass
 
-from torch import Tensor
+from torch import Tensor, nn
 
-from factbench.nn import Batch, Search, autocast
+from factbench.nn import Batch, Learner, Phase, Search, autocast, train, warm_then_cool
 from factbench_cvae import losses
+from factbench_cvae.classifier import pretrain_discriminator
+from factbench_cvae.course import CvaeCourse
 from factbench_cvae.generator import CvaeNetwork
 from factbench_cvae.reward import Reward
 from factbench_cvae.systems import Adversarial, EntailmentTuned, RealismTuned
@@ -66,3 +68,37 @@ class Adversary:
                 terms.append(losses.entailment_loss(self.discriminator, labelled))
                 figures["entailment_loss"] = terms[-1].item()
         return sum(terms[1:], terms[0]), figures
+
+
+@dataclass
+class AdversarialCourse(CvaeCourse):
+    system: Adversarial
+
+    def run(self) -> None:
+        system, context = self.system, self.context
+        reward = self._reward()  # first, so that an unfit model fails before any training
+        self.pretrain(self.likelihood())
+        discriminator = pretrain_discriminator(self, system)
+        adversary = Adversary(system, self.network, discriminator, reward, context.device)
+        batches, steps, learner = self.tuning(self.network)
+        labelled = self.labelled_batches("adversary", system.batch)
+        rival = Learner(discriminator, warm_then_cool(system.discriminator_rate / 4, steps))
+
+        def step(number: int) -> losses.Figures:
+            batch = batches[number]
+            loss, texts, figures = adversary.generator_loss(batch)
+            learner.update(loss, number)
+            loss, more = adversary.discriminator_loss(batch, texts, labelled[number])
+            rival.update(loss, number)
+            return figures | more
+
+        def evaluate() -> losses.Figures:
+            return self.held_out_likelihood() | self.held_out_accuracy(discriminator.classify)
+
+        both = nn.ModuleList([self.network, discriminator])
+        train(Phase("tuning", self.tuning_key(), steps, both, [learner, rival], step, evaluate), context)
+
+    def _reward(self) -> Reward | None:
+        if isinstance(self.system, EntailmentTuned) and self.system.reward:
+            return Reward(self.system, self.corpus, self.context.critic("nli", model=self.system.reward))
+        return None

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from factbench.nn import END, PAD, UNKNOWN, last_state, reverse_rows
-from factbench_cvae.systems import Adversarial
+from factbench.nn import END, PAD, UNKNOWN, Batch, last_state, reverse_rows
+from factbench_cvae.systems import Discriminating
 
 ENTAILED, NEUTRAL, CONTRADICTED = range(3)
 REAL, GENERATED = range(2)
@@ -17,6 +17,15 @@ _SATURATED = 1e4
 class Judgement(NamedTuple):
     realism: Tensor  # [batch, 2] logits
     entailment: Tensor  # [batch, 3] logits
+
+
+def pair_features(premise: Tensor, text: Tensor) -> Tensor:
+    return torch.cat([premise, text, (premise - text).abs(), premise * text], dim=-1)
+
+
+def entailment_head(inputs: int, size: int) -> nn.Module:
+    """From a generator's own features to the logits of the three labels."""
+    return nn.Sequential(nn.Linear(inputs, size), nn.LeakyReLU(), nn.Linear(size, 3))
 
 
 class Hierarchy(nn.Module):
@@ -45,7 +54,7 @@ class Hierarchy(nn.Module):
 
 
 class Discriminator(nn.Module):
-    def __init__(self, system: Adversarial, words: int) -> None:
+    def __init__(self, system: Discriminating, words: int) -> None:
         super().__init__()
         width, size, dense = (
             system.discriminator_embedding,
@@ -80,8 +89,11 @@ class Discriminator(nn.Module):
             premise_vectors = premise_vectors + same.any(2)[:, :, None] * self.shared_word
             text_vectors = text_vectors + shared[:, :, None] * self.shared_word
         u, v = self.encode(premise_vectors, premise != PAD), self.encode(text_vectors, text != PAD)
-        features = self.dense(torch.cat([u, v, (u - v).abs(), u * v], dim=-1))
+        features = self.dense(pair_features(u, v))
         return Judgement(self.realism(features).float(), self.entailment(features).float())
+
+    def classify(self, pairs: Batch) -> Tensor:
+        return self(pairs.source, pairs.target).entailment
 
     def encode(self, vectors: Tensor, mask: Tensor) -> Tensor:
         return torch.cat([self.ahead(vectors, mask), self.back(reverse_rows(vectors, mask), mask)], dim=-1)

@@ -12,6 +12,9 @@ from factbench_cvae.discriminator import ENTAILED, GENERATED, REAL, Judgement
 from factbench_cvae.generator import CvaeNetwork, EncoderDecoder
 
 Discriminate = Callable[..., Judgement]
+Figures = dict[str, float]
+#: What to lower, and figures for the curves.
+Loss = tuple[Tensor, Figures]
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,19 @@ def reconstruct(network: CvaeNetwork, batch: Batch) -> Reconstruction:
         kl=posterior.divergence(prior),
         prior_start=network.start_from(batch.source, memory, summary, prior.sample()),
     )
+
+
+def as2s_loss(network: EncoderDecoder, batch: Batch) -> Loss:
+    loss = negative_log_likelihood(network, network.start(batch), batch.target).mean()
+    return loss, {"nll": loss.item()}
+
+
+def cvae_loss(network: CvaeNetwork, batch: Batch) -> Loss:
+    """NLL + beta * KL. It moves the controller of beta one step."""
+    parts = reconstruct(network, batch)
+    kl = parts.kl.mean().item()
+    beta = network.controller(kl)
+    return generator_loss(parts.nll, parts.kl, beta), {"nll": parts.nll.mean().item(), "kl": kl, "beta": beta}
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,23 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from factbench import Context, Example, Generator, Input, option
 
 if TYPE_CHECKING:
+    from factbench_cvae.course import Course
     from factbench_cvae.writer import Writer
 
 Presets = Mapping[str, Mapping[str, Any]]
 _UNLIMITED = 10**9
+_DISCRIMINATOR_PRESETS: Presets = {
+    "standard": {"discriminator_embedding": 128, "discriminator_hidden": 128, "discriminator_steps": 5000},
+    "paper": {
+        "discriminator_embedding": 300,
+        "discriminator_hidden": 600,
+        "discriminator_mlp": 600,
+        "discriminator_steps": _UNLIMITED,
+        "discriminator_epochs": 100,
+        "discriminator_rate": 5e-4,
+        "word_match": False,
+    },
+}
 
 
 def _extended(base: Presets, **more: Mapping[str, Any]) -> Presets:
@@ -76,6 +89,12 @@ class Recurrent(Generator):
     def __post_init__(self) -> None:
         self._writer: Writer
 
+    def course(self) -> type[Course]:
+        """How the system trains."""
+        from factbench_cvae.course import Course
+
+        return Course
+
     def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:
         from factbench_cvae.fitting import fit
 
@@ -118,24 +137,15 @@ class Cvae(Recurrent):
     kl_target: float = option(3.4, "KL per sentence, in nats, that the controller holds", minimum=0)
     kl_integral: float = option(2e-3, "The controller's integral gain", minimum=0)
 
+    def course(self) -> type[Course]:
+        from factbench_cvae.course import CvaeCourse
+
+        return CvaeCourse
+
 
 @dataclass
-class Adversarial(Cvae):
-    """A CVAE that is tuned against a discriminator."""
-
-    presets = _extended(
-        Cvae.presets,
-        standard={"discriminator_embedding": 128, "discriminator_hidden": 128, "discriminator_steps": 5000},
-        paper={
-            "discriminator_embedding": 300,
-            "discriminator_hidden": 600,
-            "discriminator_mlp": 600,
-            "discriminator_steps": _UNLIMITED,
-            "discriminator_epochs": 100,
-            "discriminator_rate": 5e-4,
-            "word_match": False,
-        },
-    )
+class Discriminating(Recurrent):
+    """A system that trains an HBMP entailment classifier beside its generator."""
 
     discriminator_embedding: int = option(64, "Size of the discriminator's word vectors", minimum=2)
     discriminator_hidden: int = option(32, "Units per direction in each of its three BiLSTMs", minimum=1)
@@ -144,6 +154,18 @@ class Adversarial(Cvae):
     discriminator_epochs: int = option(4, "Most epochs of its pre-training", minimum=0)
     discriminator_rate: float = option(3e-3, "Its peak learning rate", minimum=0)
     word_match: bool = option(True, "Tell it which words the two texts share")
+
+
+@dataclass
+class Adversarial(Discriminating, Cvae):
+    """A CVAE that is tuned against a discriminator."""
+
+    presets = _extended(Cvae.presets, **_DISCRIMINATOR_PRESETS)
+
+    def course(self) -> type[Course]:
+        from factbench_cvae.adversarial import AdversarialCourse
+
+        return AdversarialCourse
 
 
 @dataclass
@@ -158,7 +180,11 @@ class EntailmentTuned(Adversarial):
     reward_sources: int = option(8, "Sources per step whose texts are rewarded", minimum=1)
 
     def revisions(self, context: Context) -> Mapping[str, str]:
-        return context.critic("nli", model=self.reward).revisions(context) if self.reward else {}
+        if not self.reward:
+            return {}
+        from factbench.nn import Pretrained
+
+        return {"commit": Pretrained(self.reward).commit}
 
 
 @dataclass
@@ -188,3 +214,59 @@ class FaCvae(RealismTuned, EntailmentTuned):
 
     name = "fa_cvae"
     presets = _extended(RealismTuned.presets, **EntailmentTuned.presets)
+
+
+@dataclass
+class MultiTask(Recurrent):
+    """A generator that shares layers with an entailment head."""
+
+    head_weight: float = option(1.0, "Weight of the entailment head's loss", minimum=0)
+    head_batch: int = option(64, "Labelled pairs per step for that head", minimum=1)
+
+
+@dataclass
+class MtlCvae(MultiTask, Cvae):
+    """CVAE trained jointly with an entailment classifier on its posterior code."""
+
+    name = "mtl_cvae"
+    presets = Cvae.presets
+
+    def course(self) -> type[Course]:
+        from factbench_cvae.mtl_cvae import MtlCvaeCourse
+
+        return MtlCvaeCourse
+
+
+@dataclass
+class MtlEraml(MultiTask, Discriminating, As2s):
+    """AS2S tuned with an entailment task on its encoder, and on edited targets weighted by entailment."""
+
+    name = "mtl_eraml"
+    presets = _extended(As2s.presets, **_DISCRIMINATOR_PRESETS)
+
+    head_steps: int = option(1000, "Most steps in which the head learns alone, before tuning", minimum=0)
+    candidates: int = option(4, "Texts per pair: the target, and edits of it", minimum=1)
+    edits: int = option(1, "Words inserted, replaced or deleted in each edited text", minimum=1)
+    temperature: float = option(0.85, "Tau of the softmax that weighs the candidates", minimum=0.001)
+
+    def course(self) -> type[Course]:
+        from factbench_cvae.mtl_eraml import MtlEramlCourse
+
+        return MtlEramlCourse
+
+
+@dataclass
+class FarAss(Discriminating, As2s):
+    """AS2S tuned by policy gradient, with ROUGE-L and entailment as the reward."""
+
+    name = "far_ass"
+    presets = _extended(As2s.presets, **_DISCRIMINATOR_PRESETS)
+
+    policy_weight: float = option(
+        0.9, "Weight of the policy gradient; the NLL has the rest", minimum=0, maximum=1
+    )
+
+    def course(self) -> type[Course]:
+        from factbench_cvae.far_ass import FarAssCourse
+
+        return FarAssCourse

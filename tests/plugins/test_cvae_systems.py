@@ -7,6 +7,7 @@ import pytest
 
 import factbench
 from factbench import options
+from factbench.nn import Pretrained
 from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
 from helpers import DATA, needs_data, shell
 
@@ -105,6 +106,11 @@ def test_a_reward_from_the_judges_own_model_is_recorded_and_flagged():
     shown = run("fa_cvae", given, metrics=["factual"], limit=3, samples=1)
     assert "tuning/reward" in shown["curves"]
     assert factbench.leaderboard()[0]["rows"][0]["self_judged"]
+
+
+def test_a_rewards_revision_is_read_without_loading_its_model(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    assert FaCvae(reward=str(tmp_path)).revisions(None) == {"commit": Pretrained(str(tmp_path)).commit}
 
 
 def test_a_run_warns_when_many_texts_are_cut():
