@@ -127,9 +127,11 @@ class VerifyRl(Seq2seqCopy):
     reward: Literal["combined", "fidelity", "content"] = option("combined", "combined, fidelity or content")
     extractor: Network = option("ensemble", "The reward's extractor: ensemble or linear")
     rl_steps: int = option(40, "Most steps of reinforcement learning", minimum=0)
-    rl_rate: float = option(1e-4, "Their peak learning rate", minimum=0)
+    rl_rate: float | None = option(
+        None, "Their peak learning rate; none is 9e-5, or 4e-5 with tracking", minimum=0
+    )
     temperature: float = option(
-        0.9, "Of the sampled texts; at 1, a weak model learns to say less", minimum=0.3, maximum=2
+        0.7, "Of the sampled texts; at 1, a weak model learns to say less", minimum=0.3, maximum=2
     )
     bleu_loss: float = option(1.0, "Stop before validation BLEU has fallen by more than this", minimum=0)
 

@@ -34,6 +34,8 @@ from factbench_tables.writing.network import Choices, State
 from factbench_tables.writing.writer import Writer
 
 _TINY = 1e-12
+#: A model with tracking has few mistakes left, and at the higher rate it mostly loses BLEU.
+_RATE, _RATE_WITH_TRACKING = 9e-5, 4e-5
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,9 @@ def reinforce(
         return
     network, device = writer.network, context.device
     verifier = Verifier(own_extractor(system, context, system.extractor), system.reward)
-    learner = Learner(network, warm_then_cool(system.rl_rate, system.rl_steps, 0.5), method=system.optimizer)
+    usual_rate = _RATE_WITH_TRACKING if system.tracking else _RATE
+    rate = usual_rate if system.rl_rate is None else system.rl_rate
+    learner = Learner(network, warm_then_cool(rate, system.rl_steps, 0.5), method=system.optimizer)
     examples, held_out = usable(examples), for_checks(validation)
     held_out_sheets = [writer.sheet(example.records) for example in held_out]
     network.switch_dropout_off()
