@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from factbench import Context, Example
-from factbench.nn import PAD, Pair, Vocabulary, split_words
+from factbench import Example
+from factbench.nn import PAD, Pair, Vocabulary
 from factbench_cvae.discriminator import CONTRADICTED, ENTAILED, NEUTRAL
 from factbench_cvae.systems import Recurrent
 
 _LABELS = {"entailment": ENTAILED, "neutral": NEUTRAL, "contradiction": CONTRADICTED}
-_TOLERATED_CUTS = 10  # percent
 
 
 def target_texts(system: Recurrent, example: Example) -> Sequence[str]:
@@ -20,25 +19,10 @@ def target_texts(system: Recurrent, example: Example) -> Sequence[str]:
     return example.references
 
 
-def build_vocabulary(system: Recurrent, examples: Sequence[Example]) -> Vocabulary:
-    """From the generator's pairs alone, so that every system of the family gets the same one."""
+def generator_texts(system: Recurrent, examples: Sequence[Example]) -> tuple[list[str], list[str]]:
+    """The sources and targets of the generator's pairs, from which the whole family gets one vocabulary."""
     used = [example for example in examples if target_texts(system, example)]
-    targets = (text for example in used for text in target_texts(system, example))
-    return Vocabulary.build((example.source for example in used), targets, system.vocabulary)
-
-
-def report_cuts(system: Recurrent, examples: Sequence[Example], context: Context) -> None:
-    """Record how many training texts are longer than the network reads or writes."""
-    sources = [example.source for example in examples if target_texts(system, example)]
-    targets = [text for example in examples for text in target_texts(system, example)]
-    for kind, texts, option in (("sources", sources, "source_length"), ("targets", targets, "length")):
-        limit = getattr(system, option)
-        percent = 100 * sum(len(split_words(text)) > limit for text in texts) / len(texts)
-        context.note(f"percent_of_{kind}_cut", round(percent, 1))
-        if percent > _TOLERATED_CUTS:
-            context.warn(
-                f"{percent:.0f}% of the training {kind} are cut to {limit} words. Raise --set {option}."
-            )
+    return [e.source for e in used], [text for e in used for text in target_texts(system, e)]
 
 
 @dataclass

@@ -103,7 +103,7 @@ class Course:
     def _held_out_mean(self, name: str, pairs: Sequence[Pair], measure: Callable[[Batch], Tensor]) -> Figures:
         batches = Batches(pairs, 128, 0, self.context.device)
         with autocast(self.context.device):
-            values = [measure(batches[n]) for n in range(min(batches.per_epoch, _HELD_OUT_BATCHES))]
+            values = [measure(batch) for batch in batches.first(_HELD_OUT_BATCHES)]
         return {name: torch.cat(values).float().mean().item()} if values else {}
 
     def _train(

@@ -5,20 +5,21 @@ from collections.abc import Sequence
 import torch
 
 from factbench import Context, Example, FactbenchError
-from factbench_cvae.corpus import Corpus, build_vocabulary, report_cuts
-from factbench_cvae.generator import build_network
+from factbench.nn import Vocabulary, Writer, report_cuts
+from factbench_cvae.corpus import Corpus, generator_texts
+from factbench_cvae.generator import EncoderDecoder, build_network
 from factbench_cvae.systems import Recurrent
-from factbench_cvae.writer import Writer
 
 
 def fit(
     system: Recurrent, examples: Sequence[Example], held_out: Sequence[Example], context: Context
-) -> Writer:
-    vocabulary = build_vocabulary(system, examples)
-    corpus = Corpus(system, vocabulary, examples)
-    if not corpus.targets:
+) -> Writer[EncoderDecoder]:
+    sources, targets = generator_texts(system, examples)
+    if not targets:
         raise FactbenchError(f"{system.name} has nothing to learn from: no training example has a reference.")
-    report_cuts(system, examples, context)
+    vocabulary = Vocabulary.build(sources, targets, system.vocabulary)
+    report_cuts(system, vocabulary, sources, targets, context)
+    corpus = Corpus(system, vocabulary, examples)
     torch.manual_seed(context.seed_for("generator"))
     network = build_network(system, len(vocabulary)).to(context.device)
     context.note("training_pairs", len(corpus.targets))

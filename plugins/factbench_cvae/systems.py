@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from factbench import Context, Example, Generator, Input, option
 
 if TYPE_CHECKING:
+    from factbench.nn import Writer
     from factbench_cvae.course import Course
-    from factbench_cvae.writer import Writer
+    from factbench_cvae.generator import EncoderDecoder
 
 Presets = Mapping[str, Mapping[str, Any]]
 _UNLIMITED = 10**9
@@ -87,7 +88,7 @@ class Recurrent(Generator):
     )
 
     def __post_init__(self) -> None:
-        self._writer: Writer
+        self._writer: Writer[EncoderDecoder]
 
     def course(self) -> type[Course]:
         """How the system trains."""
@@ -104,12 +105,19 @@ class Recurrent(Generator):
         self._writer.save(folder)
 
     def load(self, folder: Path) -> None:
-        from factbench_cvae.writer import Writer
+        from factbench.nn import Writer
+        from factbench_cvae.generator import build_network
 
-        self._writer = Writer.load(self, folder)
+        self._writer = Writer.load(self, folder, lambda words: build_network(self, words))
 
     def generate(self, inputs: Sequence[Input], context: Context) -> list[list[str]]:
-        return self._writer.write(inputs, context)
+        from factbench.nn import Search
+
+        search = Search(self.length, self.no_repeat)
+        if isinstance(self, Cvae):
+            return self._writer.drawn(inputs, context, search, self.latent)
+        assert isinstance(self, As2s)
+        return self._writer.best(inputs, context, search, self.beams)
 
 
 @dataclass

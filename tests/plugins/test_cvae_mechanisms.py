@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from factbench import Verdict
-from factbench.nn import END, PAD, Batch, Learner, Search, devices, shifted
+from factbench.nn import END, PAD, Batch, Learner, Search, Vocabulary, devices, shifted
 from factbench_corpora.demo import Demo
 from factbench_cvae import losses
 from factbench_cvae.adversarial import Adversary
-from factbench_cvae.corpus import Corpus, build_vocabulary
+from factbench_cvae.corpus import Corpus, generator_texts
 from factbench_cvae.discriminator import CONTRADICTED, ENTAILED, Discriminator, Judgement
 from factbench_cvae.generator import build_network
 from factbench_cvae.reward import Reward
@@ -19,7 +19,7 @@ from factbench_cvae.systems import As2s, Cvae, CvaeGe, CvaeGr, FaCvae
 
 SMALL = {"embedding": 8, "hidden": 12, "length": 10, "dropout": 0}
 EXAMPLES = Demo(train_size=40, test_size=1).load("train", None)
-VOCABULARY = build_vocabulary(Cvae(), EXAMPLES)
+VOCABULARY = Vocabulary.build(*generator_texts(Cvae(), EXAMPLES), 4000)
 CORPUS = Corpus(Cvae(), VOCABULARY, EXAMPLES)
 BATCH, LABELLED = Batch.of(CORPUS.targets[::9]), Batch.of(CORPUS.labelled[::9])
 

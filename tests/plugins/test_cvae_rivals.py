@@ -10,18 +10,18 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import factbench
 from factbench import options
-from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, devices
+from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, Vocabulary, devices
 from factbench_corpora.demo import Demo
 from factbench_cvae import far_ass, losses, mtl_cvae, mtl_eraml
 from factbench_cvae.classifier import frozen
-from factbench_cvae.corpus import Corpus, build_vocabulary
+from factbench_cvae.corpus import Corpus, generator_texts
 from factbench_cvae.discriminator import ENTAILED, Discriminator
 from factbench_cvae.generator import build_network
 from factbench_cvae.systems import As2s, Cvae, FaCvae, FarAss, MtlCvae, MtlEraml
 
 SMALL = {"embedding": 8, "hidden": 12, "length": 10, "dropout": 0}
 EXAMPLES = Demo(train_size=40, test_size=1).load("train", None)
-VOCABULARY = build_vocabulary(Cvae(), EXAMPLES)
+VOCABULARY = Vocabulary.build(*generator_texts(Cvae(), EXAMPLES), 4000)
 CORPUS = Corpus(Cvae(), VOCABULARY, EXAMPLES)
 BATCH, LABELLED = Batch.of(CORPUS.targets[::9]), Batch.of(CORPUS.labelled[::9])
 
