@@ -20,7 +20,10 @@ def main() -> None:
     Start with `factbench demo`, or `factbench run --system fa_cvae --dataset mnli`.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take arrows or users' text
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="replace")  # a terminal shows only its own encoding
+        else:
+            sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take arrows or users' text
 
 
 for command in (*measuring.COMMANDS, *browsing.COMMANDS, *keeping.COMMANDS):

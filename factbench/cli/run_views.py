@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.text import Text
 
+from factbench.cli.curve_views import print_curves
 from factbench.cli.printing import (
     arrow,
     console,
@@ -59,9 +60,7 @@ def print_details(run: Json) -> None:
     print_line("\nTo repeat it", "bold")
     print_line(one_line(run["command"]))
     _section("Provenance", [["options", _spelt(run["options"])], *_flattened(run["provenance"])])
-    _section(
-        "Curves, first and last point", [[name, _ends(points)] for name, points in run["curves"].items()]
-    )
+    print_curves(run["curves"])
     for example in run["examples"]:
         verdicts = example["verdicts"] or [None] * len(example["outputs"])
         rows = [["source", example["source"]], *(["reference", text] for text in example["references"])]
@@ -127,10 +126,3 @@ def _spelt(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(f"{key}={as_typed(item)}" for key, item in value.items())
     return as_typed(value)
-
-
-def _ends(points: Sequence[Sequence[Any]]) -> str:
-    ends = [points[0], points[-1]][: len(points)]
-    return " → ".join(
-        f"{'not finite' if value is None else number(value)} at step {step}" for step, value in ends
-    )
