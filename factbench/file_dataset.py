@@ -10,6 +10,7 @@ from factbench.errors import FactbenchError
 from factbench.interfaces import Dataset
 from factbench.options import option
 from factbench.readers import SUFFIXES, Row, read_rows
+from factbench.readers.files import format_of
 from factbench.readers.rows import MissingColumn
 from factbench.readers.tables import read_records
 from factbench.records import Example, Label, LabelledText, Record
@@ -121,8 +122,9 @@ def file_dataset(path: Path) -> type[FileDataset]:
 def _split_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
-        split = _SPLIT_NAMES.get(path.stem.lower(), path.stem.lower())
-        if path.suffix.lower() not in SUFFIXES or path.name.startswith((".", "~")) or split == "readme":
+        stem = path.name.lower().removesuffix(".gz").removesuffix(format_of(path))
+        split = _SPLIT_NAMES.get(stem, stem)
+        if format_of(path) not in SUFFIXES or path.name.startswith((".", "~")) or split == "readme":
             continue
         if split in files:
             raise FactbenchError(f"{files[split]} and {path.name} are both the {split} split. Move one away.")

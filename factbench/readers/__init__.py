@@ -5,7 +5,7 @@ from pathlib import Path
 
 from factbench.errors import FactbenchError
 from factbench.readers.delimited import read_delimited
-from factbench.readers.files import reading
+from factbench.readers.files import format_of, is_gzipped, reading
 from factbench.readers.json_rows import read_json
 from factbench.readers.rows import Columns, Row
 
@@ -24,11 +24,12 @@ def read_rows(
 ) -> Iterator[Row]:
     """Read a file by its suffix. Each key of `required` and `optional` lists the names its column may have.
 
+    A text format may be gzipped, as in train.jsonl.gz.
     `quoted` says whether quotation marks enclose the fields of a delimited file. Left out, it is worked
     out for tab-separated files, and assumed for the rest.
     """
-    columns, suffix = Columns(required, optional or {}), path.suffix.lower()
-    if suffix not in SUFFIXES:
+    columns, suffix = Columns(required, optional or {}), format_of(path)
+    if suffix not in SUFFIXES or (suffix == ".parquet" and is_gzipped(path)):
         raise FactbenchError(
             f"{path}: cannot read this kind of file. Save it as one of {', '.join(SUFFIXES)}."
         )

@@ -1,8 +1,11 @@
 """What can go wrong with any input file."""
 
+import gzip
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from factbench.errors import FactbenchError
 
@@ -10,10 +13,23 @@ MOST_BYTES = 4 << 30
 MOST_CHARACTERS = 1_000_000
 
 
+def format_of(path: Path) -> str:
+    """The suffix, or that before .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def open_text(path: Path, encoding: str) -> TextIO:
+    return gzip.open(path, "rt", encoding=encoding) if is_gzipped(path) else path.open(encoding=encoding)
+
+
 @contextmanager
 def reading(path: Path, encoding: str) -> Iterator[None]:
     try:
-        if path.stat().st_size > MOST_BYTES:
+        if _size(path) > MOST_BYTES:
             raise FactbenchError(f"{path} is over the limit of {MOST_BYTES >> 30} GiB. Split it.")
         yield
     except UnicodeError as error:
@@ -21,5 +37,15 @@ def reading(path: Path, encoding: str) -> Iterator[None]:
             f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8; for a dataset "
             "of your own you can instead name its encoding, as in --set dataset.encoding=cp1252 or utf-16."
         ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FactbenchError(f"{path} is cut off, damaged or no gzip file. Copy it again.") from error
     except OSError as error:
         raise FactbenchError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def _size(path: Path) -> int:
+    """Unpacked, and counted no further than the limit."""
+    if not is_gzipped(path):
+        return path.stat().st_size
+    with gzip.open(path) as file:
+        return file.seek(MOST_BYTES + 1)

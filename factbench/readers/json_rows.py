@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factbench.errors import FactbenchError
+from factbench.readers.files import format_of, open_text
 from factbench.readers.rows import Columns, Row
 
 
@@ -36,14 +37,15 @@ def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
 
 def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, Any]]:
     if _is_one_value_a_line(path, columns, encoding):
-        with path.open(encoding=encoding) as file:
+        with open_text(path, encoding) as file:
             for number, line in enumerate(file, 1):
                 if line.strip():
                     # CommonGen's release has a comma before some closing braces.
                     line = re.sub(r", ?}$", "}", line.strip().lstrip("\ufeff"))
                     yield f"{path}, line {number}", _parsed(line, path, number)
         return
-    whole = _parsed(path.read_text(encoding=encoding), path, 1)
+    with open_text(path, encoding) as file:
+        whole = _parsed(file.read(), path, 1)
     rows = _rows_in(whole, columns)
     if rows == [whole] and _holds_columns(whole, columns):
         raise FactbenchError(f'{path} holds columns, not rows. In pandas, save it with orient="records".')
@@ -53,12 +55,12 @@ def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, A
 
 def _is_one_value_a_line(path: Path, columns: Columns, encoding: str) -> bool:
     """Go by the first line, since both layouts are saved under both suffixes."""
-    with path.open(encoding=encoding) as file:
+    with open_text(path, encoding) as file:
         lines = (line.strip() for line in file if line.strip())
         first, more = next(lines, ""), next(lines, None) is not None
     if first.startswith("[") or first == "{":
         return False
-    return path.suffix.lower() != ".json" or not first or (more and first.endswith("}"))
+    return format_of(path) != ".json" or not first or (more and first.endswith("}"))
 
 
 def _holds_columns(whole: Any, columns: Columns) -> bool:
