@@ -87,7 +87,7 @@ class Plan:
         """Metrics that do not apply are refused if the user named them, and otherwise left out."""
         judge = self._named_judge or self._fittest_judge(examples, splits)
         if judge and check_judge:  # any metric may ask it for verdicts
-            check_needs(judge, splits, examples)
+            check_needs(judge, splits, examples, self._registry)
         kept, left_out = [], defaultdict(list)
         for metric in self._metrics:
             if samples < metric.minimum_samples:

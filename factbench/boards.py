@@ -53,6 +53,7 @@ class _Board:
             "split": first.split,
             "n": first.n,
             "examples_hash": first.board,
+            "pooled_references": all(row.runs[0].settings.get("pooled_references") for row in self._rows),
             "sort": sort,
             "metrics": {
                 name: {"signature": c.signature, "higher_is_better": self._directions[c]}

@@ -111,7 +111,8 @@ class Metric(Plugin, ABC):
 class Dataset(Plugin, ABC):
     """Named splits of examples, and how they are evaluated unless the user says otherwise."""
 
-    #: The kind of task, such as "entailment" or "concepts-to-text".
+    #: The kind of task. "entailment" says that the examples have labels and "data-to-text" that they have
+    #: records, so that the dataset can be suggested without being loaded.
     task: ClassVar[str] = "text-to-text"
     licence: ClassVar[str] = ""
     citation: ClassVar[str] = ""
@@ -129,6 +130,14 @@ class Dataset(Plugin, ABC):
     default_options: ClassVar[Mapping[str, Any]] = {}
     #: The systems, with their options, that `factbench demo` runs on it.
     demo_systems: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    @property
+    def pools_references(self) -> bool:
+        """Whether the rows of one source are evaluated as one example, with all their references.
+
+        It has the first row's id. Training sees the rows as they are, so this may follow an option.
+        """
+        return False
 
     @abstractmethod
     def load(self, split: str, folder: Path | None) -> Sequence[Example]:

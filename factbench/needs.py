@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 from factbench.errors import UsageError
-from factbench.interfaces import Critic, Generator
+from factbench.interfaces import Critic, Dataset, Generator
 from factbench.records import Example
+from factbench.registry import Registry
 from factbench.splits import Splits
 
 #: By need: the attribute of an example that meets it, and the way out.
@@ -13,6 +14,8 @@ _CONTENTS = {
     "references": ("references", "for your own file, see --reference-column"),
     "labels": ("labelled", "for your own file, see --label-column"),
 }
+#: By need: the kind of task whose datasets meet it.
+_TASKS = {"records": "data-to-text", "labels": "entailment"}
 
 
 def lacking(needs: Collection[str], examples: Sequence[Example], which: str = "these examples") -> str | None:
@@ -38,9 +41,21 @@ def unmet(needs: Collection[str], splits: Callable[[], Splits], examples: Sequen
 
 
 def check_needs(
-    plugin: Generator | Critic, splits: Callable[[], Splits], examples: Sequence[Example]
+    plugin: Generator | Critic, splits: Callable[[], Splits], examples: Sequence[Example], registry: Registry
 ) -> None:
     if lack := unmet(plugin.needs, splits, examples):
         if isinstance(plugin, Critic):
             raise UsageError(f"The judge {plugin.name} needs {lack}. Or name another with --judge.")
-        raise UsageError(f"The system {plugin.name} needs {lack}.")
+        fitting = {
+            offer.plugin.name for offer in registry.offers(Dataset) if _promises(offer.plugin, plugin.needs)
+        }
+        names = ", ".join(sorted(fitting - {splits().dataset.name}))
+        way_out = f" Datasets that fit: {names}." if names else ""
+        raise UsageError(f"The system {plugin.name} needs {lack}.{way_out}")
+
+
+def _promises(dataset: type[Dataset], needs: Collection[str]) -> bool:
+    """By what the class declares, since loading a dataset may download it."""
+    if "train" in needs and dataset.train_split not in dataset.splits:
+        return False
+    return all(dataset.task == task for need, task in _TASKS.items() if need in needs)

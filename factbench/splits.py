@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +30,8 @@ class Selection:
     examples: list[Example]
     #: The same before `limit`.
     whole: list[Example]
+    #: The same before references were pooled, if they were.
+    rows: list[Example]
 
 
 class Splits:
@@ -80,17 +82,19 @@ class Splits:
         limit = (dataset.default_limit or 0) if limit is None else options.whole_number("--limit", limit, 0)
         if split not in dataset.splits:
             raise unknown(f"split of {dataset.name}", split, dataset.splits)
-        whole = [example for example in self._load(split) if example.references or not example.labelled]
-        if not whole:
+        rows = [example for example in self._load(split) if example.references or not example.labelled]
+        if not rows:
             raise FactbenchError(f"The {split} split of {dataset.name} has no examples to evaluate.")
-        repeated, count = Counter(example.id for example in whole).most_common(1)[0]
+        repeated, count = Counter(example.id for example in rows).most_common(1)[0]
         if count > 1:
             raise FactbenchError(
                 f"The {split} split of {dataset.name} has the id {repeated!r} {count} times."
             )
+        whole = _pooled(rows) if dataset.pools_references else rows
         hashes = list(map(source_hash, whole))
         kept = set(sorted(set(hashes))[: limit or None])
-        return Selection(split, limit, [e for e, h in zip(whole, hashes, strict=True) if h in kept], whole)
+        examples = [e for e, h in zip(whole, hashes, strict=True) if h in kept]
+        return Selection(split, limit, examples, whole, rows)
 
     def sources_also_in_train(self, examples: Sequence[Example]) -> tuple[int, int]:
         """How many, and of how many. Sources count as equal if their letters and digits are, in any case."""
@@ -119,6 +123,16 @@ def _tidied(example: Example) -> Example:
         source=storable(example.source or table_text(example.records)),
         references=tuple(storable(text) for text in references if text.strip()),
     )
+
+
+def _pooled(rows: Sequence[Example]) -> list[Example]:
+    by_source = defaultdict(list)
+    for row in rows:
+        by_source[source_hash(row)].append(row)
+    return [
+        replace(alike[0], references=tuple(text for row in alike for text in row.references))
+        for alike in by_source.values()
+    ]
 
 
 def _gist(example: Example) -> str:

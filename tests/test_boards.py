@@ -130,3 +130,10 @@ def test_scored_files_share_a_row_only_when_given_seeds(data, tmp_path):
     boards = factbench.leaderboard()
     assert [row["runs"] for row in boards[0]["rows"]] == [[1], [2], [3, 4]]
     assert json.loads(json.dumps(boards, allow_nan=False)) == boards
+
+
+def test_a_row_is_labelled_with_the_options_that_differ_from_its_presets(data, cli):
+    for preset, words in [("quick", 7), ("paper", 5)]:
+        run(data, "first_words", preset=preset, options={"words": words}, metrics=["brevity"])
+    table = cli("leaderboard", "--format", "markdown").stdout
+    assert all(f"| first_words{label} |" in table for label in (" (words=7)", " (paper, words=5)"))

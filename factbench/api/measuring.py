@@ -56,7 +56,7 @@ def run(
     hardware = Device(device)
     selection = splits.select(split, limit)
     samples = samples or splits.dataset.default_samples
-    check_needs(generator, lambda: splits, selection.examples)
+    check_needs(generator, lambda: splits, selection.examples, registry)
     assessment = plan.applied_to(selection.examples, samples, lambda: splits)
     if learns(generator):
         _find_named_models(
@@ -104,7 +104,7 @@ def score(
     plan = Plan(registry, Defaults.of(splits.dataset), settings, metrics, judge)
     hardware = Device(device)
     selection = splits.select(split, limit)
-    texts = read_outputs(Path(outputs).expanduser(), selection.examples, selection.whole)
+    texts = read_outputs(Path(outputs).expanduser(), selection.examples, selection.whole, selection.rows)
     samples = len(texts[0])
     assessment = plan.applied_to(selection.examples, samples, lambda: splits)
 
@@ -160,6 +160,13 @@ def rescore(
     )
     examples = [row.example for row in evaluated]
     splits = cache(lambda: Splits.named(asked["dataset"], settings.dataset, registry, data_dir))
+    if Settings(options).dataset and splits().dataset.pools_references != asked.get(
+        "pooled_references", False
+    ):
+        raise UsageError(
+            f"Run {stored.id} keeps its examples, so rescore cannot change how their references are pooled. "
+            "Make a new run with that option; it reuses the trained model."
+        )
     # The run's own judge was checked then, and the dataset may be gone by now.
     assessment = Plan(registry, defaults, settings, metrics, judge).applied_to(
         examples, stored.samples, splits, check_judge=judge != asked["judge"]
@@ -204,6 +211,7 @@ def _new_run(
         settings={
             "dataset": os.fspath(dataset),
             "limit": selection.limit,
+            "pooled_references": splits.dataset.pools_references,
             "preset": preset if generator and generator.presets else None,
             "judge": assessment.judge.name if assessment.judge else None,
             "metrics": [metric.name for metric in assessment.metrics],

@@ -17,6 +17,7 @@ LEGEND = (
 def title_of(board: Json, boards: Sequence[Json]) -> str:
     namesakes = sum(all(other[key] == board[key] for key in ("dataset", "split", "n")) for other in boards)
     size = counted(board["n"], "example") + (f", hash {board['examples_hash'][:8]}" if namesakes > 1 else "")
+    size += ", pooled references" if board["pooled_references"] else ""
     verb = "ranked" if any(row["rank"] for row in board["rows"]) else "sorted"
     order = f", {verb} by {board['sort']}" if board["sort"] else ""
     return one_line(f"{board['dataset']} ({board['split']}, {size}){order}")

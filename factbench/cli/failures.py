@@ -41,16 +41,17 @@ def _message(error: Exception, arguments: Sequence[str]) -> str:
 
 
 def _with_dataset(arguments: Sequence[str], dataset: str) -> list[str]:
-    """The same call on another dataset, which may not have the same splits."""
+    """The same call on another dataset, which may not have the same splits and options."""
     kept = []
     words = iter(arguments)
     for word in words:
-        flag, has_value, _ = word.partition("=")
-        if flag not in ("--dataset", "--split"):
+        flag, has_value, value = word.partition("=")
+        if flag not in ("--dataset", "--split", "--set"):
             kept.append(word)
             continue
-        if not has_value:
-            next(words, None)
+        value = value if has_value else next(words, "")
         if flag == "--dataset":
             kept += [flag, dataset]
+        elif flag == "--set" and not value.startswith("dataset."):
+            kept += [flag, value]
     return kept

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from factbench.errors import FactbenchError
 from factbench.readers import SUFFIXES, read_rows
-from factbench.readers.files import reading
+from factbench.readers.files import format_of, open_text, reading
 from factbench.readers.rows import MissingColumn, Row
 from factbench.records import Example
 from factbench.text import counted
@@ -16,17 +16,23 @@ _JSON_ROW = re.compile(r'\{.*"outputs?"\s*:.*\}', re.IGNORECASE)
 _SEE_INPUTS = "`factbench inputs`, with the same --dataset, --split and --limit, lists what is expected."
 
 
-def read_outputs(path: Path, selected: Sequence[Example], whole: Sequence[Example]) -> list[tuple[str, ...]]:
-    """The samples for each selected example. The file may cover those alone, or the whole split."""
-    if path.suffix.lower() in set(SUFFIXES) - {".txt"}:
+def read_outputs(
+    path: Path, selected: Sequence[Example], whole: Sequence[Example], unpooled: Sequence[Example] = ()
+) -> list[tuple[str, ...]]:
+    """The samples for each selected example.
+
+    The file may cover those alone, the whole split, or its rows before their references were pooled.
+    """
+    unpooled = unpooled or whole
+    if format_of(path) in set(SUFFIXES) - {".txt"}:
         rows = _table(path)
     else:
-        rows = _lines(path, {len(selected), len(whole)})
-        _refuse_a_table(path, rows, whole)
+        rows = _lines(path, {len(selected), len(whole), len(unpooled)})
+        _refuse_a_table(path, rows, unpooled)
     if any("id" in row.values for row in rows):
-        by_id = _by_id(rows, whole)
+        by_id = _by_id(rows, unpooled)
     else:
-        by_id = _by_order(path, rows, selected, whole)
+        by_id = _by_order(path, rows, selected, whole, unpooled)
     missing = [example.id for example in selected if example.id not in by_id]
     if missing:
         raise FactbenchError(
@@ -73,7 +79,7 @@ def _outputs(row: Row, example: Example) -> list[str]:
 
 
 def _lines(path: Path, expected: set[int]) -> list[Row]:
-    with reading(path, "utf-8-sig"), path.open(encoding="utf-8-sig") as file:
+    with reading(path, "utf-8-sig"), open_text(path, "utf-8-sig") as file:
         lines = [line.strip() for line in file]
     written = [line for line in lines if line]
     # Spare blank lines at the end are harmless only where no other line is blank.
@@ -83,9 +89,13 @@ def _lines(path: Path, expected: set[int]) -> list[Row]:
 
 
 def _by_order(
-    path: Path, rows: Sequence[Row], selected: Sequence[Example], whole: Sequence[Example]
+    path: Path,
+    rows: Sequence[Row],
+    selected: Sequence[Example],
+    whole: Sequence[Example],
+    unpooled: Sequence[Example],
 ) -> dict[str, list[str]]:
-    for examples in (selected, whole):
+    for examples in (selected, whole, unpooled):
         if len(rows) == len(examples):
             return {e.id: _outputs(row, e) for e, row in zip(examples, rows, strict=True)}
     of_whole = f" (of {len(whole):,} in the split)" if len(whole) > len(selected) else ""
