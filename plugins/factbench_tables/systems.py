@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from factbench_tables.writing.writer import Writer
 
 Presets = Mapping[str, Mapping[str, Any]]
-_STANDARD = {"epochs": 14, "vocabulary": 2000, "dropout": 0.2}
+_STANDARD = {"epochs": 16, "vocabulary": 2000, "dropout": 0.2}
 _PAPER = {
     "vocabulary": 100_000,
     "players": None,
