@@ -1,7 +1,8 @@
 """Printing to stdout. Every string goes through `Text`, so none is read as markup or obeyed by a terminal."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -14,6 +15,7 @@ from rich.text import Text
 from factbench.text import one_line, printable
 
 _UNLIMITED = 100_000
+_LONGEST_TRAIT = 30
 Cell = str | Text
 
 
@@ -75,6 +77,21 @@ def fits(table: Table) -> bool:
 def number(value: float, sign: str = "") -> str:
     """Two decimals, unless they would show a small number as zero."""
     return f"{value:{sign}.2g}" if 1e-9 < abs(value) < 0.005 else f"{value:{sign}z.2f}"
+
+
+def metric_label(name: str, metrics: Mapping[str, Mapping[str, Any]]) -> str:
+    """With what sets it apart from its variants, if that is short: their numbers differ between tables."""
+
+    def parts(other: str) -> list[str]:
+        return re.split(r"[|()]", metrics[other]["signature"])
+
+    variants = [parts(other) for other in metrics if other.partition("#")[0] == name.partition("#")[0]]
+    own = " ".join(part for part in parts(name) if not all(part in variant for variant in variants))
+    return (
+        name
+        + (f" ({own})" if 0 < len(own) <= _LONGEST_TRAIT else "")
+        + arrow(metrics[name]["higher_is_better"])
+    )
 
 
 def arrow(higher_is_better: bool | None) -> str:

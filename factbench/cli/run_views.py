@@ -7,9 +7,9 @@ from rich.text import Text
 
 from factbench.cli.curve_views import print_curves
 from factbench.cli.printing import (
-    arrow,
     console,
     make_table,
+    metric_label,
     number,
     print_json,
     print_line,
@@ -35,7 +35,7 @@ def print_run(run: Json, form: str = "table") -> None:
     print_line(one_line(f"{title}: {run['status']}"), "bold")
     rows = [
         [
-            name + arrow(score["higher_is_better"]),
+            metric_label(name, run["scores"]),
             number(score["value"]),
             f"{number(score['low'])} to {number(score['high'])}",
             f"{score['n']:,}",
@@ -66,6 +66,8 @@ def print_details(run: Json) -> None:
         rows = [["source", example["source"]], *(["reference", text] for text in example["references"])]
         for text, verdict in zip(example["outputs"], verdicts, strict=True):
             rows.append([f"output, support {verdict['support']:.2f}" if verdict else "output", text])
+            claims = verdict["claims"] if verdict else []
+            rows += [["unsupported", _fault(c, text)] for c in claims if c["relation"] and not c["support"]]
         print_line("\n" + one_line(f"Example {example['id']}"), "bold")
         for label, text in rows:
             print_passage(label, text)
@@ -90,7 +92,7 @@ def print_comparison(result: Json) -> None:
     print_line(one_line(f"{second} minus {first}, on {board}"), "bold")
     rows = [
         [
-            name + arrow(score["higher_is_better"]),
+            metric_label(name, result["scores"]),
             number(score["first"]),
             number(score["second"]),
             Text(number(score["delta"], "+"), "bold" if score["p"] < 0.05 else ""),
@@ -103,6 +105,12 @@ def print_comparison(result: Json) -> None:
     _print_variants(result["scores"])
     for warning in result["warnings"]:
         Reporter().warn(warning)
+
+
+def _fault(claim: Json, text: str) -> str:
+    (start, end), record = claim["span"], claim["record"]
+    cell = " | ".join(record) if record else "no such cell"
+    return f'"{text[start:end]}" states {" | ".join(claim["relation"])}; the table has {cell}'
 
 
 def _print_variants(scores: Json) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 import torch
@@ -64,7 +65,7 @@ def test_what_is_found_depends_on_neither_the_table_nor_other_texts(games, judge
     assert judge.judge([Input("1", "No table.")], [text]) == [None]
 
 
-def test_gold_is_at_the_maximum_and_one_wrong_number_lowers_rg(shared_cache, tmp_path, games):
+def test_gold_is_at_the_maximum_and_one_wrong_number_lowers_rg(shared_cache, tmp_path, games, cli):
     run = factbench.run("gold", "demo_games")
     gold = values(run)
     assert [gold[name] for name in (*RELATION_METRICS[2:], "bleu")] == [100] * 5
@@ -81,6 +82,8 @@ def test_gold_is_at_the_maximum_and_one_wrong_number_lowers_rg(shared_cache, tmp
     texts[0] = texts[0].replace(f" {points} points", f" {int(points) + 1} points")
     corrupted = values(score_texts(tmp_path, texts))
     assert corrupted["rg_precision"] < gold["rg_precision"] and corrupted["cs_f1"] < 100
+    fault = rf"unsupported: .* PLAYER-PTS \| {int(points) + 1}; the table has .* PLAYER-PTS \| {points}\n"
+    assert re.search(fault, cli("show", "last", "--examples", 1).stdout)
 
     digits_only = values(factbench.rescore(run["id"], options={"judge.protocol": "wiseman"}))
     assert 0 < digits_only["rg_count"] < gold["rg_count"]
