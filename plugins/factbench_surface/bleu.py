@@ -11,7 +11,7 @@ from factbench import Context, Metric, Prediction, option
 from factbench_surface.words import is_mostly_unspaced
 
 _TOKENISED_OUTPUTS = 100
-_STOP_OR_COMMA = re.compile(r"( ?)[.,](?!\S)")
+_PUNCTUATION = re.compile(r"( ?)[.,?!](?!\S)")
 
 
 class Sacrebleu(Metric):
@@ -67,8 +67,8 @@ class Tokenised(Metric):
 
 
 def _look_tokenised(texts: Sequence[str]) -> bool | None:
-    """Whether most full stops and commas stand apart from their words; `None` if there are none."""
-    spaces = [space for text in texts for space in _STOP_OR_COMMA.findall(text)]
+    """Whether most stops, commas and question marks stand apart from their words; `None` if there are none."""
+    spaces = [space for text in texts for space in _PUNCTUATION.findall(text)]
     return 2 * spaces.count(" ") > len(spaces) if spaces else None
 
 

@@ -100,6 +100,8 @@ def test_perfect_outputs_score_100_under_signatures_that_differ(data):
         ("J.R. won , 3.5 to 2 .", "Ada won , 3.5 to 2 .", "none", False),
         ("Ada won, 3.5 to 2.", "Ada won, 3.5 to 2.", "none", False),
         ("Ada won", "Ada won , 3.5 to 2 .", "none", False),
+        ("who won ? who won in the u.s. ?", "who won , and where ?", "none", False),
+        ("who won?", "who won ?", "none", True),
     ],
 )
 def test_bleu_warns_when_only_the_references_are_tokenised(output, reference, tokenize, warns):
