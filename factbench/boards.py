@@ -69,7 +69,12 @@ class _Board:
             "runs": [run.id for run in row.runs],
             "seeds": [run.seed for run in row.runs],
             "preset": run.settings["preset"],
-            "options": {key: value for key, value in run.settings["set"].items() if "." not in key},
+            "options": {
+                key: value
+                for key, value in run.settings["set"].items()
+                if "." not in key or key.startswith("rerank.")
+            },
+            "rerank": run.settings.get("rerank"),
             "samples": run.samples,
             "reference_row": run.reference_row,
             "self_judged": any(score.self_judged for scores in row.scores.values() for score in scores),

@@ -41,11 +41,15 @@ def unmet(needs: Collection[str], splits: Callable[[], Splits], examples: Sequen
 
 
 def check_needs(
-    plugin: Generator | Critic, splits: Callable[[], Splits], examples: Sequence[Example], registry: Registry
+    plugin: Generator | Critic,
+    splits: Callable[[], Splits],
+    examples: Sequence[Example],
+    registry: Registry,
+    critic_flag: str = "--judge",
 ) -> None:
     if lack := unmet(plugin.needs, splits, examples):
         if isinstance(plugin, Critic):
-            raise UsageError(f"The judge {plugin.name} needs {lack}. Or name another with --judge.")
+            raise UsageError(f"The critic {plugin.name} needs {lack}. Or name another with {critic_flag}.")
         fitting = {
             offer.plugin.name for offer in registry.offers(Dataset) if _promises(offer.plugin, plugin.needs)
         }

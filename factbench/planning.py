@@ -10,7 +10,7 @@ from factbench.interfaces import Generator
 from factbench.registry import Registry
 
 MOST_SAMPLES = 1000
-_PARTS = ("judge", "dataset", "metric")
+_PARTS = ("judge", "rerank", "dataset", "metric")
 
 
 class Settings:
@@ -19,23 +19,26 @@ class Settings:
     def __init__(self, given: Mapping[str, Any] | None) -> None:
         self.system: dict[str, Any] = {}
         self.judge: dict[str, Any] = {}
+        self.rerank: dict[str, Any] = {}
         self.dataset: dict[str, Any] = {}
         self.metrics: dict[str, dict[str, Any]] = defaultdict(dict)
         for key, value in (given or {}).items():
             match key.split("."):
                 case [name]:
                     self.system[name] = value
-                case ["judge" | "dataset" as part, name]:
+                case ["judge" | "rerank" | "dataset" as part, name]:
                     getattr(self, part)[name] = value
                 case ["metric", *metric, name] if metric:
                     self.metrics[".".join(metric)][name] = value
                 case [part, *_] if part not in _PARTS:
                     raise unknown("part in --set", part, _PARTS)
                 case _:
-                    raise UsageError(f"--set {key}: write KEY, judge.KEY, dataset.KEY or metric.NAME.KEY.")
+                    raise UsageError(
+                        f"--set {key}: write KEY, judge.KEY, rerank.KEY, dataset.KEY or metric.NAME.KEY."
+                    )
 
     def refuse_system_options(self, command: str) -> None:
-        for key in self.system:
+        for key in (*self.system, *(f"rerank.{name}" for name in self.rerank)):
             raise UsageError(
                 f"--set {key}: {command} runs no system. Write judge.KEY, dataset.KEY or metric.NAME.KEY."
             )

@@ -38,6 +38,8 @@ def command(run: Run) -> str:
         words += ["--preset", settings["preset"]]
     if settings["judge"]:
         words += ["--judge", settings["judge"]]
+    if rerank := settings.get("rerank"):
+        words += ["--rerank", rerank["critic"], "--candidates", str(rerank["candidates"])]
     for key, value in settings["set"].items():
         words += ["--set", f"{key}={as_typed(value)}"]
     for metric in settings["metrics"] if settings["chose_metrics"] else ():

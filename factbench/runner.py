@@ -12,6 +12,7 @@ from factbench.generation import generate_parts
 from factbench.hashing import code_hash, digest
 from factbench.interfaces import Generator, Metric, Plugin
 from factbench.records import Example
+from factbench.reranking import Reranker, Reranking
 from factbench.scoring import NothingScored, Scorer
 from factbench.store import DONE, FAILED, INTERRUPTED, Run
 from factbench.store.recording import Recorder
@@ -68,11 +69,15 @@ class Runner:
                 f"{'is' if shared == 1 else 'are'} also in the training split."
             )
 
-    def produce(self, system: Generator) -> Outputs:
+    def produce(self, system: Generator, reranking: Reranking | None) -> Outputs:
         self._doing = f"The system {system.name}"
         context = PluginContext(self._bench, system, self._run.seed or 0)
-        recipe = {"version": system.version, "code": code_hash(type(system)), **system.revisions(context)}
+        recipe: dict[str, Any] = {"version": system.version, "code": code_hash(type(system))}
+        recipe |= system.revisions(context)
         self._provenance |= {"system": recipe, "critics_used": context.traces.critics}
+        reranker = Reranker(reranking, self._bench) if reranking else None
+        if reranker:
+            recipe["rerank"] = reranker.recipe
         if learns(system):
             if (
                 self._bench.splits().validation
@@ -84,9 +89,12 @@ class Runner:
         data = self._bench.splits().training_hash if learns(system) else context.trained_on
         values = options.values(system, without=("speed",))
         self._recorder.update(configuration=digest([system.name, values, recipe, data, self._run.samples]))
+        if reranker:  # only now, or the checkpoint would pass it on to runs without a reranker
+            context.traces.critics.append(reranker.identity)
+        generate = reranker.generate_parts if reranker else generate_parts
         outputs: Outputs = []
         with self._journal.stage("generating"):
-            for examples, texts in generate_parts(system, self._examples, context):
+            for examples, texts in generate(system, self._examples, context):
                 self._recorder.add_outputs(len(outputs), examples, texts)
                 outputs += texts
         return outputs

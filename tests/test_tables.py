@@ -84,9 +84,9 @@ def test_rescoring_by_the_datasets_judge_takes_its_default_options():
 
 
 def test_a_judge_whose_needs_are_unmet_is_refused_before_any_work(data, tables):
-    with pytest.raises(UsageError, match=r"judge spotter needs records.*--records-column.*--judge"):
+    with pytest.raises(UsageError, match=r"critic spotter needs records.*--records-column.*--judge"):
         factbench.run("copy", data, judge="spotter")
-    with pytest.raises(UsageError, match="judge spotter needs a training split"):
+    with pytest.raises(UsageError, match="critic spotter needs a training split"):
         factbench.run("copy", tables / "test.jsonl", judge="spotter")
     with pytest.raises(UsageError, match=r"system reciter needs records.*--records-column"):
         factbench.run("reciter", data)

@@ -11,6 +11,7 @@ from factbench import options as plugin_options
 from factbench.assessment import Assessment, Defaults, Plan
 from factbench.errors import FactbenchError, UsageError
 from factbench.file_dataset import FileDataset
+from factbench.gates import Floors, checked_floors, hold_to
 from factbench.hashing import board_hash, digest, example_hash
 from factbench.interfaces import Generator
 from factbench.journal import Journal
@@ -19,6 +20,7 @@ from factbench.planning import Settings, checked_samples, checked_seed, plan_sys
 from factbench.readers.outputs import read_outputs
 from factbench.registry import installed
 from factbench.reporting import Reporter
+from factbench.reranking import Reranking
 from factbench.runner import Runner
 from factbench.splits import Selection, Splits, StrPath
 from factbench.store import DONE, Database, Run, queries
@@ -39,10 +41,13 @@ def run(
     options: Options = None,
     metrics: Sequence[str] = (),
     judge: str | None = None,
+    rerank: str | None = None,
+    candidates: int | None = None,
     split: str | None = None,
     limit: int | None = None,
     samples: int | None = None,
     seed: int = 1,
+    fail_under: Floors = None,
     device: str = "auto",
     data_dir: StrPath | None = None,
     db: StrPath | None = None,
@@ -51,30 +56,36 @@ def run(
     registry, settings, database = installed(), Settings(options), Database(db)
     samples, seed = checked_samples(samples), checked_seed(seed)
     generator = plan_system(registry, system, settings, preset)
+    reranking = Reranking.asked(registry, rerank, candidates, settings)
     splits = Splits.named(dataset, settings.dataset, registry, data_dir)
     plan = Plan(registry, Defaults.of(splits.dataset), settings, metrics, judge)
     hardware = Device(device)
     selection = splits.select(split, limit)
     samples = samples or splits.dataset.default_samples
     check_needs(generator, lambda: splits, selection.examples, registry)
+    if reranking:
+        reranking.check_samples(samples)
+        check_needs(reranking.critic, lambda: splits, selection.examples, registry, "--rerank")
     assessment = plan.applied_to(selection.examples, samples, lambda: splits)
+    floors = checked_floors(fail_under, assessment.metrics)
     if learns(generator):
         _find_named_models(
             Workbench(registry, Journal(Reporter()), hardware, samples, lambda: splits), assessment
         )
 
-    stored = _new_run(system, dataset, splits, selection, assessment, generator, preset)
+    stored = _new_run(system, dataset, splits, selection, assessment, generator, preset, reranking)
     stored.seed, stored.samples = seed, samples
     recorder = Recorder.start(database, stored)
     journal = Journal(Reporter(), recorder)
     bench = Workbench(registry, journal, hardware, samples, lambda: splits, assessment.judge)
     runner = Runner(stored, recorder, bench, selection.examples)
-    with runner.recorded([generator, splits.dataset, *assessment.plugins().values()]):
+    pickers = [reranking.critic] if reranking else []
+    with runner.recorded([generator, *pickers, splits.dataset, *assessment.plugins().values()]):
         if splits.has_train and (learns(generator) or _reads_train(splits, assessment)):
             runner.check_for_leaks()
-        runner.assess(runner.produce(generator), assessment.metrics)
+        runner.assess(runner.produce(generator, reranking), assessment.metrics)
     _tell_what_is_replaced(database, stored.id)
-    return _summary(database, stored.id)
+    return hold_to(floors, _summary(database, stored.id))
 
 
 def score(
@@ -88,6 +99,7 @@ def score(
     split: str | None = None,
     limit: int | None = None,
     seed: int | None = None,
+    fail_under: Floors = None,
     device: str = "auto",
     data_dir: StrPath | None = None,
     db: StrPath | None = None,
@@ -107,6 +119,7 @@ def score(
     texts = read_outputs(Path(outputs).expanduser(), selection.examples, selection.whole, selection.rows)
     samples = len(texts[0])
     assessment = plan.applied_to(selection.examples, samples, lambda: splits)
+    floors = checked_floors(fail_under, assessment.metrics)
 
     stored = _new_run(storable(name), dataset, splits, selection, assessment)
     stored.settings["outputs"] = os.fspath(outputs)
@@ -122,7 +135,7 @@ def score(
             runner.check_for_leaks()
         runner.assess(texts, assessment.metrics)
     _tell_what_is_replaced(database, stored.id)
-    return _summary(database, stored.id)
+    return hold_to(floors, _summary(database, stored.id))
 
 
 def rescore(
@@ -189,8 +202,10 @@ def _new_run(
     assessment: Assessment,
     generator: Generator | None = None,
     preset: str | None = None,
+    reranking: Reranking | None = None,
 ) -> Run:
     parts = ({"": generator} if generator else {}) | {"dataset.": splits.dataset} | assessment.plugins()
+    parts |= {"rerank.": reranking.critic} if reranking else {}
     # The system's changed options label its row, where those of speed have no place.
     changed = {
         prefix: plugin_options.changed(part) if prefix else plugin_options.changed(part, preset, ("speed",))
@@ -214,6 +229,7 @@ def _new_run(
             "pooled_references": splits.dataset.pools_references,
             "preset": preset if generator and generator.presets else None,
             "judge": assessment.judge.name if assessment.judge else None,
+            "rerank": reranking and {"critic": reranking.critic.name, "candidates": reranking.candidates},
             "metrics": [metric.name for metric in assessment.metrics],
             "chose_metrics": assessment.chosen,
             "set": spelt_out,

@@ -18,6 +18,7 @@ from factbench.readers.tables import FORM, read_records
 from factbench.records import Example
 from factbench.registry import installed
 from factbench.reporting import Reporter
+from factbench.reranking import Reranker, Reranking
 from factbench.splits import Splits, StrPath
 from factbench.store import Database, queries
 from factbench.table_text import table_text
@@ -77,7 +78,12 @@ def generate(
             )
     elif learns(system):
         system.fit(context.train, context.validation, context)
-    [(_, [outputs])] = generate_parts(system, [example], context)
+    rerank = asked.get("rerank") or {}
+    reranking = Reranking.asked(registry, rerank.get("critic"), rerank.get("candidates"), settings)
+    if reranking:
+        reranking.check_samples(bench.samples)
+    write = Reranker(reranking, bench).generate_parts if reranking else generate_parts
+    [(_, [outputs])] = write(system, [example], context)
     return {"id": stored.id, "system": stored.system, "source": example.source, "outputs": list(outputs)}
 
 

@@ -14,6 +14,7 @@ from factbench.cli.board_wording import (
     label_of,
     notes_of,
     rank_of,
+    rerank_of,
 )
 from factbench.options import as_typed
 from factbench.text import one_line
@@ -43,12 +44,23 @@ def as_csv(boards: Sequence[Json]) -> str:
         "seeds": "_seeds",
         "signature": "_signature",
     }
-    fields = ["system", "rank", "runs", "seeds", "preset", "options", "reference_row", "self_judged"]
+    fields = [
+        "system",
+        "rank",
+        "runs",
+        "seeds",
+        "preset",
+        "options",
+        "rerank",
+        "reference_row",
+        "self_judged",
+    ]
     table: list[list[Any]] = [[*_BOARD_FIELDS, *fields, *(m + p for m in metrics for p in parts.values())]]
     for board in boards:
         for row in board["rows"]:
             spelt = {name: " ".join(str(n) for n in row[name] if n is not None) for name in ("runs", "seeds")}
             spelt["options"] = " ".join(f"{key}={as_typed(value)}" for key, value in row["options"].items())
+            spelt["rerank"] = rerank_of(row)
             scores = [row["scores"].get(metric, {}).get(part) for metric in metrics for part in parts]
             described = {**board, **row, **spelt}
             table.append([*(described[name] for name in (*_BOARD_FIELDS, *fields)), *scores])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from factbench.cli.printing import arrow, number
+from factbench.cli.printing import metric_label, number
 from factbench.options import DEFAULT_PRESET, as_typed
 from factbench.text import counted, one_line
 
@@ -34,6 +34,8 @@ def label_of(row: Json, board: Json) -> str:
 
 def _traits(row: Json, with_samples: bool) -> list[str]:
     parts = [row["preset"]] if row["preset"] not in (None, DEFAULT_PRESET) else []
+    if row["rerank"]:
+        parts.append(rerank_of(row))
     parts += [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
     if with_samples:
         parts.append(counted(row["samples"], "sample"))
@@ -44,12 +46,16 @@ def _traits(row: Json, with_samples: bool) -> list[str]:
     return parts
 
 
+def rerank_of(row: Json) -> str:
+    return "best of {candidates} by {critic}".format_map(row["rerank"]) if row["rerank"] else ""
+
+
 def rank_of(row: Json) -> str:
     return "ref" if row["reference_row"] else str(row["rank"] or "-")
 
 
 def heading_of(name: str, board: Json) -> str:
-    return name + arrow(board["metrics"][name]["higher_is_better"])
+    return one_line(metric_label(name, board["metrics"]))
 
 
 def figure_of(row: Json, metric: str, mark: str = "{}") -> str:

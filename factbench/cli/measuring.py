@@ -13,6 +13,7 @@ from factbench.cli.printing import print_json, print_line
 from factbench.cli.run_views import print_run
 from factbench.errors import RunFailed
 from factbench.options import DEFAULT_PRESET
+from factbench.reranking import DEFAULT_CANDIDATES
 from factbench.text import one_line
 
 
@@ -22,7 +23,10 @@ from factbench.text import one_line
 @click.option("--preset", default=DEFAULT_PRESET, show_default=True, help="quick, standard or paper.")
 @click.option("--samples", type=int, help="Outputs per input.  [default: the dataset's]")
 @click.option("--seed", type=int, default=1, show_default=True, help="Fixes training and sampling.")
+@click.option("--rerank", metavar="CRITIC", help="Let this critic pick each output from several candidates.")
+@click.option("--candidates", type=int, help=f"Per output, with --rerank.  [default: {DEFAULT_CANDIDATES}]")
 @parameters.assessment
+@parameters.floors
 @parameters.database
 @parameters.output_format()
 def run(form: str, **arguments: Any) -> None:
@@ -36,6 +40,7 @@ def run(form: str, **arguments: Any) -> None:
 @click.option("--name", required=True, help="The name on the leaderboard.")
 @click.option("--seed", type=int, help="The seed that made the outputs. A name's seeds share a row.")
 @parameters.assessment
+@parameters.floors
 @parameters.database
 @parameters.output_format()
 def score(form: str, **arguments: Any) -> None:

@@ -39,6 +39,11 @@ def _key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def _floors(ctx: click.Context, parameter: click.Parameter, given: Sequence[str]) -> dict[str | None, float]:
+    pairs = (text.rpartition("=") for text in given)
+    return {name.strip() or None: click.FLOAT.convert(floor, parameter, ctx) for name, _, floor in pairs}
+
+
 def _names(ctx: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",")]
 
@@ -77,7 +82,14 @@ settings = click.option(
     multiple=True,
     metavar="KEY=VALUE",
     callback=_key_values,
-    help="An option of the system, or judge.KEY, dataset.KEY or metric.NAME.KEY. Repeatable.",
+    help="An option of the system, or judge.KEY, rerank.KEY, dataset.KEY or metric.NAME.KEY. Repeatable.",
+)
+floors = click.option(
+    "--fail-under",
+    multiple=True,
+    metavar="[METRIC=]SCORE",
+    callback=_floors,
+    help="Exit with 1 if this metric, or else the first, is lower. The run is kept. Repeatable.",
 )
 assessment = _all(
     click.option(
