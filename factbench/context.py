@@ -30,6 +30,11 @@ class Context(ABC):
 
     @property
     @abstractmethod
+    def task(self) -> str:
+        """The dataset's kind of task, for a system that must be told what to write. It loads no data."""
+
+    @property
+    @abstractmethod
     def train(self) -> Sequence[Example]:
         """The training split, empty if there is none."""
 
@@ -74,3 +79,7 @@ class Context(ABC):
         It is particular to `key` (JSON values), the training and validation data, the seed and the code
         of the plugin's package. Systems of one package that give the same key share it.
         """
+
+    @abstractmethod
+    def cache_folder(self, name: str) -> Path:
+        """A cache folder that all runs share, whatever their data, seed and code. It is not locked."""

@@ -25,6 +25,7 @@ def generate_parts(
             rows = [one_each(texts, context.samples, who, "texts for an input") for texts in lists]
             yield part, [tuple(_text(text, who) for text in row) for row in rows]
             advance(len(part))
+    system.finish(context)
 
 
 def _text(output: Any, who: str) -> str:

@@ -58,6 +58,9 @@ class Generator(Plugin, ABC):
         It is called for a part of the inputs at a time. Seed each draw with `context.seed_for`.
         """
 
+    def finish(self, context: Context) -> None:
+        """Called after the last part is generated, to warn once of what was counted over all parts."""
+
 
 class Critic(Plugin, ABC):
     """A judge of whether a text is supported by its input."""
@@ -112,7 +115,8 @@ class Dataset(Plugin, ABC):
     """Named splits of examples, and how they are evaluated unless the user says otherwise."""
 
     #: The kind of task. "entailment" says that the examples have labels and "data-to-text" that they have
-    #: records, so that the dataset can be suggested without being loaded.
+    #: records, so that the dataset can be suggested without being loaded. Prompted systems also know
+    #: "concepts-to-text", "question-generation" and "dialogue".
     task: ClassVar[str] = "text-to-text"
     licence: ClassVar[str] = ""
     citation: ClassVar[str] = ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factbench import options
-from factbench.cache import locked_folder
+from factbench.cache import cache_folder, locked_folder
 from factbench.context import Context
 from factbench.errors import PluginFault
 from factbench.hashing import code_hash, digest
@@ -92,6 +92,10 @@ class PluginContext(Context):
         return self.bench.device.name
 
     @property
+    def task(self) -> str:
+        return self.bench.splits().dataset.task
+
+    @property
     def train(self) -> Sequence[Example]:
         self._read_splits = True
         return self.bench.splits().train
@@ -141,6 +145,9 @@ class PluginContext(Context):
         self._read_splits = True
         whole = digest([key, self.bench.splits().training_hash, self.seed, code_hash(type(self._plugin))])
         return locked_folder("workspaces", whole, self.bench.journal.reporter)
+
+    def cache_folder(self, name: str) -> Path:
+        return cache_folder("plugins", name)
 
     def replay(self, traces: Traces) -> None:
         for critic in traces.critics:
