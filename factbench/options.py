@@ -44,15 +44,22 @@ def fields(plugin: type[Plugin]) -> dict[str, dataclasses.Field[Any]]:
     return {field.name: field for field in dataclasses.fields(plugin) if field.init}
 
 
-def defaults(plugin: type[Plugin], preset: str | None = None) -> dict[str, Any]:
-    """Option values before `--set`. A required option is absent."""
+def defaults(
+    plugin: type[Plugin], preset: str | None = None, given: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Option values before `--set`, of which `given` can switch some on. A required option is absent."""
     found = {}
     for name, field in fields(plugin).items():
         if field.default_factory is not dataclasses.MISSING:
             found[name] = field.default_factory()
         elif field.default is not dataclasses.MISSING:
             found[name] = field.default
-    return found | dict(plugin.presets.get(preset or "", {}))
+    switched_on = (
+        presets for name, presets in getattr(plugin, "presets_with", {}).items() if given and given.get(name)
+    )
+    for presets in (plugin.presets, *switched_on):
+        found |= presets.get(preset or "", {})
+    return found
 
 
 def values(plugin: Plugin, without: tuple[Effect, ...] = ()) -> dict[str, Any]:
@@ -70,7 +77,7 @@ def values(plugin: Plugin, without: tuple[Effect, ...] = ()) -> dict[str, Any]:
 
 def changed(plugin: Plugin, preset: str | None = None, without: tuple[Effect, ...] = ()) -> dict[str, Any]:
     """The options that differ from the preset's."""
-    usual = json.loads(json.dumps(defaults(type(plugin), preset)))
+    usual = json.loads(json.dumps(defaults(type(plugin), preset, values(plugin))))
     return {k: v for k, v in values(plugin, without).items() if k not in usual or usual[k] != v}
 
 
@@ -82,13 +89,14 @@ def as_typed(value: Any) -> str:
 def create(plugin: type[P], given: Mapping[str, Any], preset: str | None = None, prefix: str = "") -> P:
     """Build a plugin from values, or from their text as typed on the command line."""
     known = fields(plugin)
-    chosen = defaults(plugin, preset)
+    chosen = {}
     for name, value in given.items():
         if name not in known and not prefix and name in _FLAGS:
             raise UsageError(f"{name} is no option of {plugin.name}. Write --{name} {value}, without --set.")
         if name not in known:
             raise unknown(f"option of {plugin.name}", prefix + name, (prefix + key for key in known))
         chosen[name] = _checked(plugin, known[name], value, prefix + name)
+    chosen = defaults(plugin, preset, chosen) | chosen
     for name in known:
         if name not in chosen:
             raise UsageError(f"{plugin.name} needs a value for {name}: add --set {prefix}{name}=VALUE.")

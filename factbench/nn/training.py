@@ -37,7 +37,7 @@ class Learner:
         method: Literal["adam", "sgd"] = "adam",
         weight_decay: float = 0.0,
     ) -> None:
-        self._parameters = list(model.parameters())
+        self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         self._rate, self._clip = rate, clip
         kind = torch.optim.AdamW if method == "adam" else torch.optim.SGD
         self.optimizer = kind(self._parameters, weight_decay=weight_decay, fused=True)

@@ -53,7 +53,7 @@ def pretrain_discriminator(course: Course, system: Discriminating) -> Discrimina
     """The same phase for every system that has one, so they share it through the cache."""
     torch.manual_seed(course.context.seed_for("discriminator"))
     network = Discriminator(system, len(course.corpus.vocabulary)).to(course.context.device)
-    key = training_options(system, Discriminating, without=_IRRELEVANT)
+    key = [training_options(system, Discriminating, without=_IRRELEVANT), system.origin()]
     steps = system.discriminator_steps
     ClassifierPhase("discriminator", key, steps, system.batch, network, network.classify).run(course, system)
     return network

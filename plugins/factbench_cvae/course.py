@@ -68,7 +68,8 @@ class Course:
         system, batches = self.system, self.batches("pre-training")
         steps = min(system.steps, system.epochs * batches.per_epoch)
         learner = Learner(objective.model, warm_then_cool(system.learning_rate, steps, floor=0.15))
-        key = [self.pretrained_as.__name__, training_options(system, self.pretrained_as, without="tuning_")]
+        options = training_options(system, self.pretrained_as, without="tuning_")
+        key = [self.pretrained_as.__name__, options, system.origin()]
         self._train("pre-training", key, objective, batches, steps, learner)
 
     def tune(self, objective: Objective) -> None:

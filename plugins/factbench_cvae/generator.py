@@ -53,11 +53,11 @@ class CvaeNetwork(EncoderDecoder):
 
     def start(self, batch: Batch, noise: Tensor | None = None) -> DecoderState:
         memory, summary = self.encode(batch)
-        return self.start_from(batch.source, memory, summary, Gaussian.of(self.prior(summary)).sample(noise))
+        return self.start_from(batch, memory, summary, Gaussian.of(self.prior(summary)).sample(noise))
 
-    def start_from(self, source: Tensor, memory: Tensor, summary: Tensor, code: Tensor) -> DecoderState:
+    def start_from(self, batch: Batch, memory: Tensor, summary: Tensor, code: Tensor) -> DecoderState:
         hidden = self.bridge(torch.cat([code, summary], dim=-1)).tanh()
-        return self.decoder.start(source, memory, hidden, code if self._every_step else None)
+        return self.decoder.start(batch.source, memory, hidden, code if self._every_step else None)
 
 
 def build_network(system: Recurrent, words: int) -> EncoderDecoder:

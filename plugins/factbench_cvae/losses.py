@@ -32,11 +32,11 @@ def negative_log_likelihood(network: EncoderDecoder, state: DecoderState, target
 def reconstruct(network: CvaeNetwork, batch: Batch) -> Reconstruction:
     memory, summary = network.encode(batch)
     prior, posterior = Gaussian.of(network.prior(summary)), network.posterior(batch, summary)
-    state = network.start_from(batch.source, memory, summary, posterior.sample())
+    state = network.start_from(batch, memory, summary, posterior.sample())
     return Reconstruction(
         nll=negative_log_likelihood(network, state, batch.target),
         kl=posterior.divergence(prior),
-        prior_start=network.start_from(batch.source, memory, summary, prior.sample()),
+        prior_start=network.start_from(batch, memory, summary, prior.sample()),
     )
 
 

@@ -28,6 +28,26 @@ _DISCRIMINATOR_PRESETS: Presets = {
         "word_match": False,
     },
 }
+_BACKBONE = {
+    "vocabulary": 8000,
+    "source_length": 63,
+    "length": 39,
+    "no_repeat": 3,
+    "batch": 32,
+    "learning_rate": 7e-4,
+    "tuning_rate": 1e-4,
+}
+_BACKBONE_PRESETS: Presets = {
+    "quick": _BACKBONE | {"steps": 250, "tuning_steps": 30},
+    "standard": _BACKBONE | {"steps": 1200, "tuning_steps": 120},
+    "paper": _BACKBONE | {"vocabulary": 32_100, "epochs": 3, "tuning_epochs": 1},
+}
+
+
+def _commit(model: str) -> str:
+    from factbench.nn import Pretrained
+
+    return Pretrained(model).commit
 
 
 def _extended(base: Presets, **more: Mapping[str, Any]) -> Presets:
@@ -90,6 +110,13 @@ class Recurrent(Generator):
     def __post_init__(self) -> None:
         self._writer: Writer[EncoderDecoder]
 
+    def origin(self) -> dict[str, str]:
+        """The commit of the pretrained model that it starts from, if any."""
+        return {}
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        return self.origin()
+
     def course(self) -> type[Course]:
         """How the system trains."""
         from factbench_cvae.course import Course
@@ -105,10 +132,9 @@ class Recurrent(Generator):
         self._writer.save(folder)
 
     def load(self, folder: Path) -> None:
-        from factbench.nn import Writer
-        from factbench_cvae.generator import build_network
+        from factbench_cvae.fitting import load
 
-        self._writer = Writer.load(self, folder, lambda words: build_network(self, words))
+        self._writer = load(self, folder)
 
     def generate(self, inputs: Sequence[Input], context: Context) -> list[list[str]]:
         from factbench.nn import Search
@@ -139,11 +165,16 @@ class Cvae(Recurrent):
         Recurrent.presets,
         paper={"latent": 128, "latent_every_step": False, "kl_target": 5.0, "kl_integral": 1e-4},
     )
+    presets_with: ClassVar[Mapping[str, Presets]] = {"backbone": _BACKBONE_PRESETS}
 
     latent: int = option(16, "Size of the latent code", minimum=1)
     latent_every_step: bool = option(True, "Feed the code to every decoder step, not only the first")
     kl_target: float = option(3.4, "KL per sentence, in nats, that the controller holds", minimum=0)
     kl_integral: float = option(2e-3, "The controller's integral gain", minimum=0)
+    backbone: str | None = option(None, "A pretrained T5 to use in the place of the recurrent layers")
+
+    def origin(self) -> dict[str, str]:
+        return {"backbone": _commit(self.backbone)} if self.backbone else {}
 
     def course(self) -> type[Course]:
         from factbench_cvae.course import CvaeCourse
@@ -188,11 +219,7 @@ class EntailmentTuned(Adversarial):
     reward_sources: int = option(8, "Sources per step whose texts are rewarded", minimum=1)
 
     def revisions(self, context: Context) -> Mapping[str, str]:
-        if not self.reward:
-            return {}
-        from factbench.nn import Pretrained
-
-        return {"commit": Pretrained(self.reward).commit}
+        return self.origin() | ({"commit": _commit(self.reward)} if self.reward else {})
 
 
 @dataclass
