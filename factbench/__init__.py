@@ -19,6 +19,9 @@ from factbench.web import download_url
 
 if TYPE_CHECKING:
     from factbench.api import (
+        audit,
+        check,
+        check_table,
         compare,
         delete,
         demo,
@@ -53,6 +56,9 @@ __all__ = [
     "Row",
     "UsageError",
     "Verdict",
+    "audit",
+    "check",
+    "check_table",
     "compare",
     "delete",
     "demo",

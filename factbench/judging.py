@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,9 @@ from factbench.verdict_cache import VerdictCache, normalised
 if TYPE_CHECKING:
     from factbench.workbench import PluginContext
 
-_PAIRS_AT_ONCE = 256
+_MOST_PAIRS_AT_ONCE = 256
+_LEAST_PAIRS_AT_ONCE = 32
+_CHARACTERS_AT_ONCE = 100_000
 _NO_SUPPORT = Verdict(support=0.0)
 
 
@@ -27,6 +30,8 @@ class Judge:
         #: Both are empty until the critic is prepared.
         self.signature = self.identity = ""
         self.first_error: Exception | None = None
+        #: The pairs that the critic itself was asked about, not the cache, and the time that it took.
+        self.asked, self.seconds = 0, 0.0
         self._known: dict[str, Verdict | None] = {}
         self._cache: VerdictCache
         self._fault: PluginFault | None = None
@@ -65,14 +70,20 @@ class Judge:
         lengths = {key: len(item.source) + len(text) for key, (item, text) in pairs.items()}
         # Similar lengths batch well, and the keys make the order independent of the dataset's.
         todo = sorted(pairs.keys() - self._known.keys(), key=lambda key: (lengths[key], key))
-        parts = [todo[first : first + _PAIRS_AT_ONCE] for first in range(0, len(todo), _PAIRS_AT_ONCE)]
+        # Documents go in smaller parts, so that progress shows and an interruption loses little.
+        fitting = _CHARACTERS_AT_ONCE * len(todo) // max(sum(lengths[key] for key in todo), 1)
+        size = min(max(fitting, _LEAST_PAIRS_AT_ONCE), _MOST_PAIRS_AT_ONCE)
+        parts = [todo[first : first + size] for first in range(0, len(todo), size)]
         with self._context.progress("Judging", len(todo)) as advance:
             # Short and long parts alternate, which keeps the estimate of the time left fair.
             for number in range(len(parts)):
                 part = parts[~(number // 2) if number % 2 else number // 2]
+                started = time.perf_counter()
                 verdicts, error = attempt(
                     self._ask, [pairs[key] for key in part], any(self._known.values()), independent=True
                 )
+                self.asked += len(part)
+                self.seconds += time.perf_counter() - started
                 self.first_error = self.first_error or error
                 self._known |= zip(part, verdicts, strict=True)
                 self._cache.put({key: v for key, v in zip(part, verdicts, strict=True) if v is not None})
@@ -88,7 +99,7 @@ def _checked(verdict: Any) -> Verdict | None:
         return None
     if not isinstance(verdict, Verdict):
         raise PluginFault(f"it must return factbench.Verdict or None, not {type(verdict).__name__}.")
-    for probability in (verdict.support, verdict.contradiction or 0):
+    for probability in (verdict.support, verdict.contradiction or 0, *(c.support for c in verdict.claims)):
         if not 0 <= probability <= 1:
             raise ValueError(f"a verdict's probabilities must lie in 0..1, and one is {probability}")
     return normalised(verdict)

@@ -66,13 +66,18 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Claim:
-    """A part of a judged text. Spans are (start, end) character offsets."""
+    """A part of a judged text. Spans are (start, end) character offsets.
+
+    `evidence` is the part of the source that the claim was checked against. Where that took several
+    passages, it is the one that fits best, and `more_evidence` holds the rest.
+    """
 
     span: tuple[int, int]
     support: float
     evidence: tuple[int, int] | None = None
     record: Record | None = None
     relation: Record | None = None
+    more_evidence: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,7 @@ def _verdict(values: Mapping[str, Any]) -> Verdict:
             evidence=claim["evidence"] and tuple(claim["evidence"]),
             record=claim["record"] and Record(*claim["record"]),
             relation=claim["relation"] and Record(*claim["relation"]),
+            more_evidence=tuple(map(tuple, claim.get("more_evidence", ()))),
         )
         for claim in values["claims"]
     )

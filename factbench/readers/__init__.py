@@ -9,7 +9,7 @@ from factbench.readers.files import format_of, is_gzipped, reading
 from factbench.readers.json_rows import read_json
 from factbench.readers.rows import Columns, Row
 
-__all__ = ["SUFFIXES", "Row", "read_rows"]
+__all__ = ["SUFFIXES", "Row", "read_columns", "read_rows"]
 
 SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt")
 
@@ -28,7 +28,11 @@ def read_rows(
     `quoted` says whether quotation marks enclose the fields of a delimited file. Left out, it is worked
     out for tab-separated files, and assumed for the rest.
     """
-    columns, suffix = Columns(required, optional or {}), format_of(path)
+    return read_columns(path, Columns(required, optional or {}), encoding, quoted)
+
+
+def read_columns(path: Path, columns: Columns, encoding: str, quoted: bool | None) -> Iterator[Row]:
+    suffix = format_of(path)
     if suffix not in SUFFIXES or (suffix == ".parquet" and is_gzipped(path)):
         raise FactbenchError(
             f"{path}: cannot read this kind of file. Save it as one of {', '.join(SUFFIXES)}."
@@ -49,11 +53,13 @@ def _read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
             names = file.schema_arrow.names
-            chosen = {key: names[index] for key, index in columns.locate(names, str(path)).items()}
-            batches = file.iter_batches(4096, columns=list(dict.fromkeys(chosen.values())))
+            if not columns.keeps_all:
+                names = [names[index] for index in sorted({*columns.locate(names, str(path)).values()})]
+            found = columns.locate(names, str(path))
+            batches = file.iter_batches(4096, columns=names)
             for number, values in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
                 if any(value is not None for value in values.values()):
-                    yield Row(f"{path}, row {number}", {key: values[name] for key, name in chosen.items()})
+                    yield columns.row(f"{path}, row {number}", names, [values[name] for name in names], found)
     except pyarrow.ArrowException as error:
         raise FactbenchError(
             f"{path} is not a whole Parquet file ({error}). Copy or save it again."

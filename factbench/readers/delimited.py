@@ -60,7 +60,7 @@ def read_delimited(path: Path, columns: Columns, encoding: str, quoted: bool | N
                 f"Give each row one field per column, and put a field that holds {table.delimiter!r} "
                 "in quotation marks."
             )
-        yield Row(f"{path}, line {line}", {key: cells[index] for key, index in found.items()}, flat=True)
+        yield columns.row(f"{path}, line {line}", table.header[:width], cells, found, flat=True)
 
 
 def _find_header(path: Path, columns: Columns, encoding: str) -> _Table:

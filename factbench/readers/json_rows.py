@@ -16,6 +16,19 @@ class JsonFloat(str):
     """A number with a point or an exponent, as it was written."""
 
 
+class JsonInt(str):
+    """A whole number, as it was written."""
+
+
+def with_numbers(value: Any) -> Any:
+    """A value as the json module would have read it."""
+    if isinstance(value, list):
+        return list(map(with_numbers, value))
+    if isinstance(value, dict):
+        return {key: with_numbers(item) for key, item in value.items()}
+    return json.loads(value) if isinstance(value, JsonInt | JsonFloat) else value
+
+
 def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     locate = cache(lambda names: columns.locate(names, ""))
     for where, item in _items(path, columns, encoding):
@@ -31,8 +44,7 @@ def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
             found = locate(tuple(item))
         except FactbenchError as error:
             raise type(error)(f"{where}{error}") from None
-        values = list(item.values())
-        yield Row(where, {key: values[index] for key, index in found.items()})
+        yield columns.row(where, list(item), list(item.values()), found)
 
 
 def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, Any]]:
@@ -109,5 +121,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # Numbers stay as they were written, and pandas' NaN is a missing value.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=JsonFloat, parse_constant=lambda _: None, object_pairs_hook=_object
+    parse_int=JsonInt, parse_float=JsonFloat, parse_constant=lambda _: None, object_pairs_hook=_object
 )

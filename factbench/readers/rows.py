@@ -5,8 +5,9 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count, repeat
 from typing import Any
 
 from factbench.errors import FactbenchError
@@ -58,9 +59,36 @@ class Row:
 
 
 @dataclass(frozen=True)
+class WholeRow(Row):
+    """A row that can be written back."""
+
+    #: Every column's value, by its name in the file.
+    cells: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Columns:
     required: Mapping[str, Sequence[str]]
     optional: Mapping[str, Sequence[str]]
+    #: Whether to keep the other columns too, in a `WholeRow`.
+    keeps_all: bool = False
+
+    def row(
+        self,
+        where: str,
+        header: Sequence[str],
+        cells: Sequence[Any],
+        found: Mapping[str, int],
+        flat: bool = False,
+    ) -> Row:
+        """`found` is what `locate` gave for the header."""
+        values = {key: cells[index] for key, index in found.items()}
+        if not self.keeps_all:
+            return Row(where, values, flat)
+        kept: dict[str, Any] = {}
+        for name, cell in zip(header, chain(cells, repeat("")), strict=False):
+            kept[name + free_suffix([name], kept)] = cell
+        return WholeRow(where, values, flat, kept)
 
     def fit(self, header: Sequence[str]) -> bool:
         present = set(map(_folded, header))
@@ -87,6 +115,12 @@ class Columns:
             if name is not None:
                 found[key] = folded.index(name)
         return found
+
+
+def free_suffix(names: Sequence[str], taken: Container[str]) -> str:
+    """What to add to the names of new columns so that none is taken: nothing, or _2, _3 and so on."""
+    suffixes = chain([""], (f"_{number}" for number in count(2)))
+    return next(suffix for suffix in suffixes if not any(name + suffix in taken for name in names))
 
 
 def _folded(name: str) -> str:

@@ -1,0 +1,181 @@
+"""Checking texts, and checking the judge. Nothing is stored but cached verdicts."""
+
+import numbers
+import os
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, cast
+
+from factbench.auditing import Audit, word_overlap
+from factbench.errors import FactbenchError, UsageError
+from factbench.examining import Examiner, weakest_support
+from factbench.findings import Finding, added_columns, finding, worst_first
+from factbench.readers.json_rows import with_numbers
+from factbench.readers.labels import read_labels
+from factbench.readers.pairs import Pair
+from factbench.readers.rows import Row, WholeRow
+from factbench.splits import StrPath
+from factbench.table_files import as_json_value, check_destination, write_rows
+
+Options = Mapping[str, Any] | None
+
+
+def check(
+    source: str | os.PathLike[str],
+    text: str | os.PathLike[str],
+    *,
+    judge: str | None = None,
+    threshold: float = 0.5,
+    options: Options = None,
+    train_on: StrPath | None = None,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+) -> dict[str, Any]:
+    """Check one text against its source. A string is the text itself, and a `Path` a file to read.
+
+    The text is flagged if its weakest claim has less support than `threshold`.
+    """
+    threshold = _checked_threshold(threshold)
+    examiner = Examiner(judge, options, device, train_on, data_dir)
+    where = os.fspath(source) if isinstance(source, os.PathLike) else "Your input"
+    row = Row(where, {"source": _content(source, examiner), "text": _content(text, examiner)})
+    pair = Pair.of(row, examiner.reads_tables)
+    if not pair.input.source:
+        raise FactbenchError(f"{where}: the source is empty, so there is nothing to check the text against.")
+    [verdict] = examiner.verdicts([pair])
+    return finding(pair, verdict, threshold) | {"text": pair.text, "threshold": threshold} | _about(examiner)
+
+
+def check_table(
+    table: StrPath,
+    *,
+    out: StrPath | None = None,
+    judge: str | None = None,
+    threshold: float = 0.5,
+    options: Options = None,
+    train_on: StrPath | None = None,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+) -> dict[str, Any]:
+    """Check each row of a file of sources and texts, or of "sample". Rows come back worst first.
+
+    `out` gets every row with its own columns, and what was found beside them.
+    """
+    threshold = _checked_threshold(threshold)
+    examiner = Examiner(judge, options, device, train_on, data_dir)
+    path, destination = examiner.path(table), None if out is None else Path(out).expanduser()
+    if destination:
+        check_destination(destination, path)
+    pairs = examiner.file.pairs(path, examiner.reads_tables)
+    cells = [with_numbers(cast(WholeRow, pair.row).cells) for pair in pairs]
+    rows = [
+        {"row": number, **finding(pair, verdict, threshold), "columns": own}
+        for number, (pair, verdict, own) in enumerate(
+            zip(pairs, examiner.verdicts(pairs), cells, strict=True), 1
+        )
+    ]
+    rows.sort(key=worst_first)
+    if destination:
+        _write(destination, list(dict.fromkeys(name for own in cells for name in own)), rows, examiner)
+    supports = [row["support"] for row in rows if row["support"] is not None]
+    return {
+        "support": fmean(supports) if supports else None,
+        "n": len(supports),
+        "flagged": sum(bool(row["flag"]) for row in rows),
+        "unscored": len(rows) - len(supports),
+        "threshold": threshold,
+        **_about(examiner),
+        "rows": [row | {"columns": as_json_value(row["columns"])} for row in rows],
+    }
+
+
+def audit(
+    labels: StrPath,
+    *,
+    judge: str | None = None,
+    options: Options = None,
+    train_on: StrPath | None = None,
+    device: str = "auto",
+    data_dir: StrPath | None = None,
+) -> dict[str, Any]:
+    """Measure a critic against a file of sources, texts and labels (1 = supported), or against "sample".
+
+    A text's score is its weakest claim's support, so the threshold is the one to give to `check`.
+    """
+    examiner = Examiner(judge, options, device, train_on, data_dir)
+    path = examiner.path(labels)
+    items = read_labels(path, examiner.file, examiner.reads_tables)
+    undecided = [item.pair for item in items if item.supported is None]
+    examiner.tell("Left out, as the label is blank, generic or a tied vote", undecided, len(items))
+    labelled = [(item.pair, item.supported) for item in items if item.supported is not None]
+    _need_both([label for _, label in labelled], f"{path} has")
+
+    verdicts = examiner.verdicts([pair for pair, _ in labelled])
+    scored = [(*item, weakest_support(v)) for item, v in zip(labelled, verdicts, strict=True) if v]
+    _need_both([label for _, label, _ in scored], "The judge scored")
+    pairs, supported, scores = zip(*scored, strict=True)
+    started = time.perf_counter()
+    overlaps = word_overlap(pairs)
+    overlap_speed = _speed(len(pairs), time.perf_counter() - started)
+
+    trial = Audit(pairs, supported, examiner.journal.warn)
+    figures = trial.compare(scores, overlaps)
+    figures["baseline"]["texts_per_second"] = overlap_speed
+    if (figures["auc_high"] or figures["auc"]) < 50:
+        examiner.journal.warn("The judge is worse than chance. Does the label 1 mean supported, as it must?")
+    return {
+        "n": len(pairs),
+        "supported": sum(supported),
+        "sources": trial.sources,
+        "held_out": 0 if trial.held_out is None else int(trial.held_out.sum()),
+        "unscored": len(labelled) - len(pairs),
+        "unlabelled": len(undecided),
+        "texts_per_second": _speed(examiner.judge.asked, examiner.judge.seconds),
+        **figures,
+        **_about(examiner),
+    }
+
+
+def _checked_threshold(threshold: float) -> float:
+    if not isinstance(threshold, numbers.Real) or not 0 <= threshold <= 1:
+        raise UsageError(
+            f"--threshold {threshold!r}: support is a probability, so give a number from 0 to 1."
+        )
+    return float(threshold)
+
+
+def _content(given: str | os.PathLike[str], examiner: Examiner) -> str:
+    if isinstance(given, os.PathLike):
+        return examiner.file.document(Path(given).expanduser())
+    # Unlike Path.is_file, this does not fail on a text too long to be a name.
+    if isinstance(given, str) and Path(given).suffix and os.path.isfile(given):  # noqa: PTH113
+        raise UsageError(f"A string is checked as it stands. To read the file, give Path({given!r}).")
+    return given
+
+
+def _write(path: Path, header: Sequence[str], rows: Sequence[Finding], examiner: Examiner) -> None:
+    added = added_columns(header)
+    if added["support"] != "support":
+        names = ", ".join(added.values())
+        examiner.journal.warn(f"The table's own columns keep their names, so the new ones are {names}.")
+    written = [row["columns"] | {name: row[key] for key, name in added.items()} for row in rows]
+    write_rows(path, [*header, *added.values()], written)
+
+
+def _need_both(labels: Sequence[bool], who: str) -> None:
+    if len(set(labels)) < 2:
+        raise FactbenchError(
+            f"{who} {sum(labels):,} supported and {len(labels) - sum(labels):,} unsupported texts. "
+            "An audit needs some of each."
+        )
+
+
+def _speed(texts: int, seconds: float) -> float | None:
+    return texts / seconds if texts and seconds else None
+
+
+def _about(examiner: Examiner) -> dict[str, Any]:
+    judge = examiner.judge
+    return {"judge": judge.critic.name, "signature": judge.signature, "warnings": examiner.journal.warnings}

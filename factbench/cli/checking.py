@@ -1,0 +1,124 @@
+"""Commands that check texts, and judges."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+import factbench
+from factbench.cli import parameters
+from factbench.cli.check_views import print_audit, print_checked_table, print_checked_text
+from factbench.cli.printing import print_json
+from factbench.errors import FactbenchError, UsageError
+from factbench.text import counted
+
+_judge = click.option("--judge", metavar="CRITIC", help="The critic; `factbench list critics` shows them.")
+_settings = click.option(
+    "--set",
+    "options",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=parameters._key_values,
+    help="judge.KEY, or dataset.KEY for how files are read, such as dataset.encoding. Repeatable.",
+)
+_train_on = click.option("--train-on", metavar="DATASET", help="For a critic that learns from a dataset.")
+_source_column = click.option("--source-column", metavar="NAME", help="Your file's column of sources.")
+_text_column = click.option("--text-column", metavar="NAME", help="Your file's column of texts.")
+
+
+@click.command()
+@click.argument("table", required=False)
+@click.option("--source", metavar="FILE", help="The document that the text should stick to.")
+@click.option("--text", metavar="FILE", help="The text to check.")
+@click.option("--out", metavar="FILE", help="Write TABLE's rows here: .csv, .tsv, .jsonl, .json or .parquet.")
+@click.option(
+    "--threshold", default=0.5, show_default=True, help="Flag a text whose weakest claim has less support."
+)
+@click.option(
+    "--fail-under",
+    type=float,
+    metavar="SUPPORT",
+    help="Exit with 1 if the support, or a table's mean, is below this (0 to 1), or a text is unscored.",
+)
+@_judge
+@_settings
+@_source_column
+@_text_column
+@_train_on
+@parameters.data_dir
+@parameters.device
+@parameters.database
+@parameters.output_format()
+def check(
+    table: str | None,
+    source: str | None,
+    text: str | None,
+    out: str | None,
+    fail_under: float | None,
+    form: str,
+    **given: Any,
+) -> None:
+    """Check a text against its source, claim by claim.
+
+    Give --source and --text, or a TABLE with the columns source and text. To try it: factbench check sample
+    """
+    if fail_under is not None and not 0 <= fail_under <= 1:
+        raise UsageError(
+            f"--fail-under {fail_under:g}: support is a probability, so give a number from 0 to 1."
+        )
+    if table is not None and source is None and text is None:
+        result = factbench.check_table(table, out=out, **_with_columns(given))
+        print_json(result) if form == "json" else print_checked_table(result, out)
+    elif table is None and source is not None and text is not None:
+        if out is not None:
+            raise UsageError(
+                "--out writes the rows of a TABLE. For one text, redirect --format json to a file."
+            )
+        result = factbench.check(Path(source), Path(text), **_with_columns(given))
+        print_json(result) if form == "json" else print_checked_text(result)
+    else:
+        raise UsageError(
+            "Give either a TABLE, or both --source and --text. To try it: factbench check sample"
+        )
+    if fail_under is not None:
+        _gate(result, fail_under)
+
+
+@click.command()
+@click.option(
+    "--labels", required=True, metavar="FILE", help="Rows of source, text and label (1 = supported)."
+)
+@_judge
+@_settings
+@_source_column
+@_text_column
+@click.option("--label-column", metavar="NAME", help="Your file's column of labels.")
+@_train_on
+@parameters.data_dir
+@parameters.device
+@parameters.database
+@parameters.output_format()
+def audit(form: str, **given: Any) -> None:
+    """Measure a critic against people's labels.
+
+    The files of QAGS and BEGIN are read as published. To try it: factbench audit --labels sample
+    """
+    (print_json if form == "json" else print_audit)(factbench.audit(**_with_columns(given)))
+
+
+def _with_columns(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The column flags are short for --set dataset.KEY."""
+    columns = {key: name for key, name in given.items() if key.endswith("_column")}
+    options = given["options"] | {f"dataset.{key}": name for key, name in columns.items() if name is not None}
+    return {key: value for key, value in given.items() if key not in columns} | {"options": options}
+
+
+def _gate(result: Mapping[str, Any], least: float) -> None:
+    if unscored := result.get("unscored", int(result["support"] is None)):
+        raise FactbenchError(f"--fail-under cannot pass with {counted(unscored, 'text')} unscored.")
+    if result["support"] < least:
+        raise FactbenchError(f"The support, {result['support']:.6g}, is below --fail-under {least:g}.")
+
+
+COMMANDS = (check, audit)
