@@ -1,0 +1,65 @@
+"""What a model answered, and the cache that keeps it."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from factbench import FactbenchError
+
+
+@dataclass(frozen=True)
+class Answer:
+    content: str = ""
+    #: The model was stopped before it had finished.
+    cut_off: bool = False
+    #: The model read only the start of the source.
+    cut_source: bool = False
+    #: Why this one prompt got no answer.
+    refusal: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    #: The model's name as the server gave it.
+    served_by: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Without the reasoning that some models put first. A chat template may have opened its tag."""
+        text = self.content.rpartition("</think>")[2].strip()
+        return "" if text.startswith("<think>") else text
+
+
+class AnswerCache:
+    """Safe to share between threads and processes."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # Threads that met at SQLite's own lock would sleep far longer than a write takes.
+        self._lock = threading.Lock()
+
+    def get(self, keys: Sequence[str]) -> dict[str, Answer]:
+        with self._connection() as connection:
+            query = "SELECT key, answer FROM answers WHERE key IN (SELECT value FROM json_each(?))"
+            return {
+                k: Answer(**json.loads(text)) for k, text in connection.execute(query, [json.dumps(keys)])
+            }
+
+    def put(self, key: str, answer: Answer) -> None:
+        with self._connection() as connection:
+            connection.execute(
+                "INSERT OR REPLACE INTO answers VALUES (?, ?)", [key, json.dumps(asdict(answer))]
+            )
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, closing(sqlite3.connect(self._path, timeout=120)) as connection, connection:
+                connection.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer TEXT)")
+                yield connection
+        except sqlite3.DatabaseError as error:
+            raise FactbenchError(
+                f"Cannot use the answer cache {self._path}: {error}. Delete it to ask the model again."
+            ) from error

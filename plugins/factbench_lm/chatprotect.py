@@ -1,0 +1,78 @@
+"""ChatProtect (Mündler et al., 2024): draft, then remove what the model contradicts when asked again."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from factbench import Context, Critic, FactbenchError, Input, option
+from factbench_lm.backends import Either
+from factbench_lm.generators import Prompted
+from factbench_lm.revision import Draft, Reviser
+
+
+@dataclass(kw_only=True)
+class ChatProtect(Prompted, Either):
+    """A language model's draft, less what the model contradicts when it is asked again."""
+
+    name = "chatprotect"
+
+    analyser: str | None = option(
+        None, "A critic that finds the contradictions, such as nli; by default the model"
+    )
+    analyser_model: str | None = option(None, "That critic's model, if not its default")
+    rounds: int = option(3, "Rewrites before a sentence that is still contradicted is dropped", minimum=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.analyser_model and not self.analyser:
+            raise ValueError("analyser_model names a critic's model. Add --set analyser=nli.")
+        self._prepared: Critic | None = None
+        self._revised: Counter[str] = Counter()
+
+    def revisions(self, context: Context) -> Mapping[str, str]:
+        own = super().revisions(context)
+        if (critic := self._critic(context)) is None:
+            return {**own, "analyser": self.model}
+        described = [critic.name, f"v{critic.version}", *critic.revisions(context).values()]
+        return {**own, "analyser": "|".join(described)}
+
+    def generate(self, inputs: Sequence[Input], context: Context) -> list[list[str]]:
+        reviser = Reviser(self._model(context), self._critic(context), self._revised)
+        drafts = [
+            Draft(item, answer.text, self._task(item, context).max_tokens)
+            for item, row in zip(inputs, self._draft(inputs, context), strict=True)
+            for answer in row
+        ]
+        texts = iter(reviser.revise(drafts, self.rounds))
+        return [list(islice(texts, context.samples)) for _ in inputs]
+
+    def finish(self, context: Context) -> None:
+        super().finish(context)
+        counts = self._revised
+        context.note("chatprotect", counts)
+        if counts["checks_without_verdict"]:
+            advice = "" if self.analyser else " If the model is too small to judge, add --set analyser=nli."
+            context.warn(
+                f"{counts['checks_without_verdict']:,} of {counts['checks']:,} checks for a contradiction "
+                f"gave no verdict, and flagged nothing.{advice}"
+            )
+        if counts["outputs_emptied"]:
+            context.warn(
+                f"{counts['outputs_emptied']:,} of {self._counts['outputs']:,} outputs lost all their "
+                "sentences to contradictions, and stay empty."
+            )
+
+    def _critic(self, context: Context) -> Critic | None:
+        if self.analyser and self._prepared is None:
+            critic = context.critic(
+                self.analyser, **({"model": self.analyser_model} if self.analyser_model else {})
+            )
+            [verdict] = critic.judge([Input("", "The door is open.")], ["The door is shut."])
+            if verdict is None or verdict.contradiction is None:
+                raise FactbenchError(
+                    f"The analyser {self.analyser} does not tell contradiction from lack of support. "
+                    "Name nli, with a model that has a contradiction label."
+                )
+            self._prepared = critic
+        return self._prepared
