@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from factbench import Context, Critic, Input, Verdict, option
@@ -10,12 +11,15 @@ from factbench import Context, Critic, Input, Verdict, option
 if TYPE_CHECKING:
     from factbench_entailment.model import EntailmentModel
 
+_TOO_LONG = "nli leaves a text unscored if one of its sentences is too long for the model (about 300 words)."
+
 
 @dataclass
 class Nli(Critic):
-    """A Hugging Face entailment model's probability that the source entails the text."""
+    """A Hugging Face entailment model's probability that the source entails each sentence of the text."""
 
     name = "nli"
+    version = 2
     is_default = True
 
     model: str = option("cross-encoder/nli-deberta-v3-xsmall", "Hub name or local folder")
@@ -38,6 +42,19 @@ class Nli(Critic):
 
     def prepare(self, context: Context) -> None:
         self._model.load(context.device, self.bfloat16)
+        self._warn = context.warn
 
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
-        return self._model.judge([item.source for item in inputs], texts)
+        from factbench_entailment.claims import questions, verdict
+
+        asked = [questions(item.source, text) for item, text in zip(inputs, texts, strict=True)]
+        pairs = [(premise, q.hypothesis) for each in asked for q in each for premise in q.premises]
+        given = iter(self._model.judge([pair[0] for pair in pairs], [pair[1] for pair in pairs]))
+        verdicts: list[Verdict | None] = []
+        for each in asked:
+            # A claim that fits the model beside its best passage alone is judged by that.
+            answers = [list(filter(None, islice(given, len(q.premises)))) for q in each]
+            verdicts.append(verdict(each, answers) if all(answers) else None)
+        if None in verdicts:
+            self._warn(_TOO_LONG)
+        return verdicts

@@ -108,16 +108,40 @@ def test_pickled_weights_are_not_loaded(local_copy):
         prepared(model=str(folder))
 
 
-def test_evidence_at_the_end_of_a_long_source_is_found(critic):
-    filler = " ".join(
-        f"On day {day} the committee discussed the budget and the harbour." for day in range(400)
+def test_evidence_that_ends_a_long_source_tells_true_claims_from_false():
+    filler = " ".join(f"On day {day} Omar Lind discussed the budget of the harbour." for day in range(500))
+    fact = "In May, Greta Voss paid 340 euros for the old lighthouse bell."
+    claims = [
+        "Greta Voss bought the lighthouse bell for 340 euros.",
+        "Greta Voss bought the lighthouse bell for 430 euros.",
+        "Omar Lind bought the lighthouse bell for 340 euros.",
+        "Greta Voss did not buy the lighthouse bell.",
+    ]
+    result = factbench.check(f"{filler} {fact}", "\n".join(claims))
+    assert [claim["text"] for claim in result["claims"]] == claims
+    assert [claim["flag"] for claim in result["claims"]] == [False, True, True, True]
+    assert all(fact in claim["evidence"] for claim in result["claims"])
+    assert result["support"] == pytest.approx(0.25, abs=0.05)
+
+
+def test_a_text_longer_than_the_model_s_window_is_judged_to_its_end(critic):
+    text = f"{SOURCE} " * 40 + TEXTS[1]
+    [verdict] = critic.judge([Input("", SOURCE)], [text])
+    assert [claim.support > 0.5 for claim in verdict.claims] == [True] * 40 + [False]
+    assert text[slice(*verdict.claims[-1].span)] == TEXTS[1]
+
+
+def test_a_long_claim_meets_all_of_a_short_source(critic):
+    source = "uh " * 180 + SOURCE
+    windows = critic._model._windows(source, "word " * 400)
+    assert len(windows) > 1 and "through the park" in critic._model._tokenizer.decode(
+        windows[-1]["input_ids"]
     )
-    claim = ["A woman is walking two dogs."]
-    assert supports(critic, f"{filler} {SOURCE}", claim)[0] > 0.8
 
 
-def test_an_overlong_text_gets_no_verdict_and_a_special_token_stays_text(critic):
-    found = supports(critic, SOURCE, ["word " * 600, "a </s> b [SEP] c", TEXTS[0]])
+def test_an_overlong_claim_is_reported_and_a_special_token_stays_text(critic, capsys):
+    found = supports(critic, SOURCE, [f"{TEXTS[0]} " + "Word " * 600, "a </s> b [SEP] c", TEXTS[0]])
+    assert "too long for the model" in capsys.readouterr().err
     assert found[0] is None and found[1] is not None and found[2] > 0.9
     [window] = critic._model._windows(SOURCE, "a [SEP] b")
     assert window["input_ids"].count(critic._model._tokenizer.sep_token_id) == 2

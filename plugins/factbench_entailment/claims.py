@@ -1,0 +1,58 @@
+"""From a text to the pairs that an entailment model reads, and from its answers to a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import fmean
+
+from factbench import Claim, Verdict
+from factbench_entailment.evidence import Source
+from factbench_entailment.sentences import Span, sentences
+
+_indexed = lru_cache(4)(Source)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One claim, against its best passage alone and, if others add to that, against all of them."""
+
+    span: Span
+    hypothesis: str
+    evidence: Sequence[Span]
+    premises: Sequence[str]
+
+
+def questions(source: str, text: str) -> list[Question]:
+    indexed, spans = _indexed(source), sentences(text)
+    claims = {span: " ".join(text[slice(*span)].split()) for span in spans}
+    if len(claims) < 2:
+        claims = {(len(text) - len(text.lstrip()), len(text.rstrip())): text}
+    asked = []
+    for span, claim in claims.items():
+        evidence = indexed.evidence(claim)
+        readings = [evidence[:1], evidence] if evidence[1:] else [evidence]
+        asked.append(Question(span, claim, evidence, list(map(indexed.premise, readings))))
+    return asked
+
+
+def verdict(asked: Sequence[Question], answers: Sequence[Sequence[Verdict]]) -> Verdict:
+    """The mean over the claims. `answers` has the model's for each premise of each question."""
+    claims = tuple(map(_claim, asked, answers))
+    contradictions = [max(answer.contradiction or 0.0 for answer in each) for each in answers]
+    return Verdict(
+        support=fmean(claim.support for claim in claims),
+        claims=claims,
+        contradiction=None if answers[0][0].contradiction is None else fmean(contradictions),
+    )
+
+
+def _claim(question: Question, answers: Sequence[Verdict]) -> Claim:
+    """One reading must entail the claim, and the other not contradict it.
+
+    Passages put together can seem to entail a swapped name that the best one alone contradicts.
+    """
+    *others, best = sorted(answers, key=lambda answer: answer.support)
+    support = best.support * (1 - (others[0].contradiction or 0.0) if others else 1)
+    first_is_enough = min(support, answers[0].support) >= 0.5
+    first, *more = question.evidence
+    return Claim(question.span, support, first, more_evidence=() if first_is_enough else tuple(more))
