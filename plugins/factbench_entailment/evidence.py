@@ -12,7 +12,7 @@ from nltk.stem import PorterStemmer
 from factbench_entailment.sentences import Span, sentences
 
 _MOST_PASSAGES = 3
-_ALWAYS_SHORT_WORDS = 50
+_ALWAYS_SHORT_WORDS = 35
 _NEVER_SHORT_WORDS = 200
 # A longer sentence, as in a transcript without full stops, is read in passages that overlap by half.
 _PASSAGE_WORDS = 80

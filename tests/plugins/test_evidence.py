@@ -51,7 +51,7 @@ def test_every_letter_is_in_exactly_one_sentence(text):
 
 
 def test_a_short_source_and_a_single_sentence_reach_the_model_untouched():
-    for source in (" One.  Two.\nThree. ", "Yes. " * 50, "uh huh " * 100, "..."):
+    for source in (" One.  Two.\nThree. ", "Yes. " * 35, "uh huh " * 100, "..."):
         [question] = questions(source, " It  is. ")
         assert (question.premises, question.hypothesis, question.span) == ([source], " It  is. ", (1, 8))
 
