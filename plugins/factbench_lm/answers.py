@@ -57,6 +57,8 @@ class AnswerCache:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock, closing(sqlite3.connect(self._path, timeout=120)) as connection, connection:
+                # Waiting for the disk would cap the rate of requests. A killed process still loses nothing.
+                connection.execute("PRAGMA synchronous = OFF")
                 connection.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer TEXT)")
                 yield connection
         except sqlite3.DatabaseError as error:

@@ -91,8 +91,9 @@ class Served(Backend):
 
 @dataclass(kw_only=True)
 class Either(Served, Local):
+    # The resolved base_url tells the two apart in signatures and labels.
     backend: Literal["hf", "openai"] | None = option(
-        None, "hf or openai; by default openai if base_url is set"
+        None, "hf or openai; by default openai if base_url is set", affects="speed"
     )
 
     def __post_init__(self) -> None:

@@ -35,6 +35,7 @@ class Prompted(Backend, Generator):
         self._described: list[Task] = []
         self._counts: Counter[str] = Counter()
         self._first_refusal: str | None = None
+        self._samples_differ = False
 
     def revisions(self, context: Context) -> Mapping[str, str]:
         return {**self._model(context).revisions, "task": context.task}
@@ -52,13 +53,18 @@ class Prompted(Backend, Generator):
             )
         if counts["outputs_cut_off"]:
             context.warn(
-                f"{counts['outputs_cut_off']:,} of {counts['outputs']:,} outputs were cut off, and are scored "
-                "as they stand. Raise --set max_tokens; a model's reasoning counts towards it."
+                f"{counts['outputs_cut_off']:,} of {counts['outputs']:,} outputs were cut off, and are "
+                "scored as they stand. Raise --set max_tokens; a model's reasoning counts towards it."
             )
         if counts["outputs_refused"]:
             context.warn(
                 f"{counts['outputs_refused']:,} of {counts['outputs']:,} requests were refused, and their "
                 f"outputs are empty. First error: {self._first_refusal}."
+            )
+        if context.samples > 1 and self._temperature(context) and not self._samples_differ:
+            context.warn(
+                "Every source got one text for all its samples. "
+                "Raise --set temperature, or check that the server samples at all."
             )
         if context.judge_options.get("model") == self.model:
             context.warn(f"{self.model} wrote these outputs and is also their judge. Use another for one.")
@@ -72,9 +78,12 @@ class Prompted(Backend, Generator):
         usual = TASKS.get(context.task, TASKS["data-to-text"] if item.records else DOCUMENTS)
         return Task(self.prompt or usual.template, self.max_tokens or usual.max_tokens)
 
-    def _request(self, task: Task, source: str, context: Context, seed: int | None = None) -> Request:
+    def _temperature(self, context: Context) -> float:
         usual = _SAMPLING_TEMPERATURE if context.samples > 1 else 0.0
-        temperature = usual if self.temperature is None else self.temperature
+        return usual if self.temperature is None else self.temperature
+
+    def _request(self, task: Task, source: str, context: Context, seed: int | None = None) -> Request:
+        temperature = self._temperature(context)
         prompt = fill(task.template, source, self.system_prompt)
         if not temperature:
             return Request(prompt, Decoding(task.max_tokens))
@@ -107,6 +116,7 @@ class Prompted(Backend, Generator):
     def _count(self, row: Sequence[Answer]) -> None:
         refusals = [answer.refusal for answer in row if answer.refusal]
         self._first_refusal = self._first_refusal or next(iter(refusals), None)
+        self._samples_differ |= len({answer.text for answer in row}) > 1
         self._counts.update(
             sources=1,
             sources_cut=int(any(answer.cut_source for answer in row)),
