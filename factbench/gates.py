@@ -15,7 +15,7 @@ Floors = Mapping[Any, float] | float | None
 def checked_floors(given: Floors, metrics: Sequence[Metric]) -> dict[str, float]:
     rising = [metric.name for metric in metrics if metric.higher_is_better]
     computed = {metric.name: metric for metric in metrics}
-    floors = {}
+    floors: dict[str, float] = {}
     asked = given if isinstance(given, Mapping) else {} if given is None else {None: given}
     for name, floor in asked.items():
         if name is None and not rising:

@@ -23,6 +23,8 @@ class Plugin:
     version: ClassVar[int] = 1
     #: Option values by preset name. `--set` beats them, and they beat the defaults.
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    #: By the name of an option, more presets that apply on top of those when that option is set.
+    presets_with: ClassVar[Mapping[str, Mapping[str, Mapping[str, Any]]]] = {}
 
     def revisions(self, context: Context) -> Mapping[str, str]:
         """Name whatever else decides the results, such as a model's commit.

@@ -54,9 +54,7 @@ def defaults(
             found[name] = field.default_factory()
         elif field.default is not dataclasses.MISSING:
             found[name] = field.default
-    switched_on = (
-        presets for name, presets in getattr(plugin, "presets_with", {}).items() if given and given.get(name)
-    )
+    switched_on = (presets for name, presets in plugin.presets_with.items() if given and given.get(name))
     for presets in (plugin.presets, *switched_on):
         found |= presets.get(preset or "", {})
     return found

@@ -11,7 +11,16 @@ from typing import Any
 from factbench.options import DEFAULT_PRESET, as_typed
 from factbench.store import Run
 
-_LIBRARIES = ("factbench", "numpy", "rouge_score", "sacrebleu", "tokenizers", "torch", "transformers")
+_LIBRARIES = (
+    "factbench",
+    "numpy",
+    "openai",
+    "rouge_score",
+    "sacrebleu",
+    "tokenizers",
+    "torch",
+    "transformers",
+)
 
 
 def library_versions() -> dict[str, str]:

@@ -41,7 +41,7 @@ def _key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[
 
 def _floors(ctx: click.Context, parameter: click.Parameter, given: Sequence[str]) -> dict[str | None, float]:
     pairs = (text.rpartition("=") for text in given)
-    return {name.strip() or None: click.FLOAT.convert(floor, parameter, ctx) for name, _, floor in pairs}
+    return {name.strip() or None: click.FLOAT(floor, parameter, ctx) for name, _, floor in pairs}
 
 
 def _names(ctx: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from factbench.cli.curve_views import print_curves
 from factbench.cli.printing import (
+    Cell,
     console,
     make_table,
     metric_label,
@@ -59,7 +60,10 @@ def print_details(run: Json) -> None:
     _section("Signatures", [[name, score["signature"]] for name, score in run["scores"].items()])
     print_line("\nTo repeat it", "bold")
     print_line(one_line(run["command"]))
-    _section("Provenance", [["options", _spelt(run["options"])], *_flattened(run["provenance"])])
+    record = dict(run["provenance"])
+    notes = record.pop("notes", {})
+    _section("Provenance", [["options", _spelt(run["options"])], *_flattened(record)])
+    _section("Notes", [[name, _spelt(value)] for name, value in notes.items()])
     print_curves(run["curves"])
     for example in run["examples"]:
         verdicts = example["verdicts"] or [None] * len(example["outputs"])
@@ -90,7 +94,7 @@ def print_comparison(result: Json) -> None:
     )
     board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
     print_line(one_line(f"{second} minus {first}, on {board}"), "bold")
-    rows = [
+    rows: list[list[Cell]] = [
         [
             metric_label(name, result["scores"]),
             number(score["first"]),

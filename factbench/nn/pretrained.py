@@ -15,7 +15,7 @@ from factbench.errors import FactbenchError, describe
 from factbench.hub import download
 from factbench.nn.devices import has_bfloat16
 
-_DECISIVE_FILES = (".safetensors", ".json", ".txt", ".model")
+_DECISIVE_FILES = (".safetensors", ".json", ".jinja", ".txt", ".model")
 
 
 @dataclass(frozen=True)
