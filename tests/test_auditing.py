@@ -130,7 +130,7 @@ def test_labels_that_look_reversed_are_questioned():
     assert result["auc"] < 50 and "label 1 mean supported" in result["warnings"][0]
 
 
-@pytest.mark.parametrize(("yes", "no"), [(True, False), (1.0, 0.0), ("1,00", "0,00"), (" Yes", "NO")])
+@pytest.mark.parametrize(("yes", "no"), [(True, False), (1.0, 0.0), ("1,00", "0E+00"), (" Yes", "NO")])
 def test_labels_as_people_write_them(yes, no):
     assert audited([(1, 0.9, yes), (2, 0.1, no)])["auc"] == 100
 
@@ -138,7 +138,7 @@ def test_labels_as_people_write_them(yes, no):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        *(([(1, 0.9, 1), (2, 0.1, label)], "line 2: the label") for label in (2, -1, 0.5, "maybe", ".0")),
+        *(([(1, 0.9, 1), (2, 0.1, label)], "line 2: the label") for label in (2, -1, 0.5, "maybe")),
         ([(1, 0.9, 1), (2, 0.1, 1)], "has 2 supported and 0 unsupported"),
         ([(1, 0.9, 1), (2, "?", 0)], "judge scored 1 supported and 0 unsupported"),
         ([], "no rows"),

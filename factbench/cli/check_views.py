@@ -23,7 +23,7 @@ def print_checked_text(result: Json) -> None:
     if claims and _has_unclaimed_words(result):
         _print_wrapped("text:", result["text"])
         print_line()
-    for claim in claims or [result | {"text": result["text"] or "(empty)"}]:
+    for claim in claims or [{**result, "text": result["text"] or "(empty)"}]:
         _print_claim(claim["text"], claim["support"], claim["evidence"], threshold)
         print_line()
     low = sum(claim["flag"] for claim in claims)

@@ -1,6 +1,7 @@
 """People's labels of texts: a user's file, or a published one that is known by its columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -37,12 +38,11 @@ def read_labels(path: Path, file: PairFile, is_table: bool) -> list[Labelled]:
 
 def _rows(path: Path, file: PairFile, is_table: bool) -> Iterator[Row]:
     """In the first layout whose columns the file has. Columns that the user names rule the others out."""
-    own = file.names(is_table) | {"label": [file.label_column]}
-    published = (
-        [_VOTES_PER_SENTENCE, _REPLIES] if own == PairFile().names(False) | {"label": ["label"]} else []
-    )
+    layouts: list[Mapping[str, Sequence[str]]] = [file.names(is_table) | {"label": [file.label_column]}]
+    if not (is_table or file.source_column or file.text_column) and file.label_column == "label":
+        layouts += [_VOTES_PER_SENTENCE, _REPLIES]
     errors = []
-    for names in (own, *published):
+    for names in layouts:
         rows = file.rows(path, names)
         try:
             return chain([next(rows)], rows)
@@ -76,11 +76,12 @@ def _labelled(row: Row, is_table: bool) -> Iterator[Labelled]:
 
 def _meaning(row: Row) -> bool | None:
     label = row.text("label")
-    # A column with gaps turns 1 into 1.0, or 1,00 in a spreadsheet.
-    whole, _, fraction = label.casefold().replace(",", ".").partition(".")
-    if whole not in _MEANINGS or fraction.strip("0") or (fraction and not whole):
+    word = label.casefold()
+    with suppress(ValueError):  # a column with gaps turns 1 into 1.0, or into 1,00 in a spreadsheet
+        word = f"{float(word.replace(',', '.')):.17g}"
+    if word not in _MEANINGS:
         raise FactbenchError(
             f"{row.where}: the label {label[:40]!r} is unclear. Write 1 if the source supports the text "
             "and 0 if not, or leave it blank."
         )
-    return _MEANINGS[whole]
+    return _MEANINGS[word]
