@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from factbench.errors import unknown
 from factbench.seed_rows import Column, SeedRow, name_columns
-from factbench.significance import ALPHA, difference
+from factbench.significance import distinguishable
 from factbench.store import DONE, Run
 from factbench.store.queries import newest_per_seed
 
 
-def build_boards(runs: Sequence[Run], sort: str | None = None) -> list[dict[str, Any]]:
+def build_boards(
+    runs: Sequence[Run], sort: str | None = None, metrics: Sequence[str] = ()
+) -> list[dict[str, Any]]:
+    """`metrics` chooses the columns; a board that has none of them is left out."""
     grouped: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         if run.status == DONE:
@@ -22,9 +27,24 @@ def build_boards(runs: Sequence[Run], sort: str | None = None) -> list[dict[str,
     names = {name for board in boards for name in board.columns}
     if sort is not None and boards and sort not in names:
         raise unknown("metric to sort by", sort, names)
+    for name in metrics:
+        if boards and name not in names:
+            raise unknown("metric on these boards", name, names)
+    if metrics:
+        wanted = [*metrics, sort] if sort else metrics
+        for board in boards:
+            board.columns = {name: board.columns[name] for name in wanted if name in board.columns}
+        boards = [board for board in boards if board.columns]
     return sorted(
         (board.as_json(sort) for board in boards), key=lambda b: (b["dataset"], b["split"], -b["n"])
     )
+
+
+class _Standing(NamedTuple):
+    #: One more than the number of rows that are significantly better.
+    rank: int
+    #: Whether it has the best score, or one that is not significantly worse.
+    is_best: bool
 
 
 class _Board:
@@ -48,6 +68,7 @@ class _Board:
             )
 
         first = self._rows[0].runs[0]
+        standings = {column: self._standings(column) for column in self.columns.values()}
         return {
             "dataset": first.dataset,
             "split": first.split,
@@ -59,10 +80,12 @@ class _Board:
                 name: {"signature": c.signature, "higher_is_better": self._directions[c]}
                 for name, c in self.columns.items()
             },
-            "rows": [self._row_json(row, column) for row in sorted(self._rows, key=order)],
+            "rows": [self._row_json(row, column, standings) for row in sorted(self._rows, key=order)],
         }
 
-    def _row_json(self, row: SeedRow, sort: Column | None) -> dict[str, Any]:
+    def _row_json(
+        self, row: SeedRow, sort: Column | None, standings: dict[Column, dict[SeedRow, _Standing]]
+    ) -> dict[str, Any]:
         run = row.runs[-1]
         return {
             "system": run.system,
@@ -79,14 +102,16 @@ class _Board:
             "reference_row": run.reference_row,
             "self_judged": any(score.self_judged for scores in row.scores.values() for score in scores),
             "has_warnings": any(r.warnings or any(s.warnings for s in r.scores) for r in row.runs),
-            "rank": self._rank(row, sort) if sort else None,
-            "scores": {name: self._cell(row, c) for name, c in self.columns.items() if c in row.scores},
+            "rank": standings[sort][row].rank if sort and row in standings[sort] else None,
+            "scores": {
+                name: self._cell(row, c, standings[c].get(row))
+                for name, c in self.columns.items()
+                if c in row.scores
+            },
         }
 
-    def _cell(self, row: SeedRow, column: Column) -> dict[str, Any]:
+    def _cell(self, row: SeedRow, column: Column, standing: _Standing | None) -> dict[str, Any]:
         low, high = row.interval(column)
-        rivals = self._ranked(column)
-        best = max(rivals, key=lambda rival: self._merit(rival, column), default=row)
         return {
             "value": row.estimates[column].value,
             "low": low,
@@ -94,22 +119,19 @@ class _Board:
             "n": row.scores[column][0].n,
             "signature": column.signature,
             "seeds": len(row.scores[column]),
-            "best": row in rivals and len(rivals) > 1 and not self._beats(best, row, column),
+            "best": bool(standing and standing.is_best),
         }
 
-    def _rank(self, row: SeedRow, column: Column) -> int | None:
-        """One more than the number of rows that are significantly better."""
-        rivals = self._ranked(column)
-        return 1 + sum(self._beats(rival, row, column) for rival in rivals) if row in rivals else None
-
-    def _ranked(self, column: Column) -> list[SeedRow]:
-        if self._directions[column] is None:
-            return []
-        return [row for row in self._rows if column in row.scores and not row.runs[0].reference_row]
+    def _standings(self, column: Column) -> dict[SeedRow, _Standing]:
+        rivals = [row for row in self._rows if column in row.scores and not row.runs[0].reference_row]
+        if self._directions[column] is None or not rivals:
+            return {}
+        merits = np.array([self._merit(row, column) for row in rivals])
+        beats = (merits[:, None] > merits) & distinguishable([row.estimates[column] for row in rivals])
+        return {
+            row: _Standing(1 + int(betters), len(rivals) > 1 and not lost)
+            for row, betters, lost in zip(rivals, beats.sum(0), beats[merits.argmax()], strict=True)
+        }
 
     def _merit(self, row: SeedRow, column: Column) -> float:
         return row.estimates[column].value * (-1 if self._directions[column] is False else 1)
-
-    def _beats(self, one: SeedRow, other: SeedRow, column: Column) -> bool:
-        is_ahead = self._merit(one, column) > self._merit(other, column)
-        return is_ahead and difference(other.estimates[column], one.estimates[column]).p < ALPHA

@@ -14,6 +14,9 @@ from factbench.records import Example
 SCHEME = 1
 REPLICATES = 999
 Floats = NDArray[np.floating[Any]]
+#: A metric's statistics for each example; None where it has none.
+Rows = Sequence[Sequence[float] | None]
+Reduce = Callable[[Any, int], float]
 
 
 def draw_counts(board: str, replicate: int, sources: int) -> NDArray[np.intp]:
@@ -35,24 +38,34 @@ class Resampler:
         self.source_of = [numbers[source] for source in sources]
         self._sources = len(numbers)
 
-    def estimate(
-        self, rows: Sequence[Sequence[float] | None], reduce: Callable[[Any, int], float]
-    ) -> tuple[float, Floats]:
+    def estimate(self, rows: Rows, reduce: Reduce) -> tuple[float, Floats]:
         """The score and its replicates. A replicate that cannot be computed is NaN."""
-        scored = sorted(
-            (self.source_of[index], [*row, 1.0]) for index, row in enumerate(rows) if row is not None
-        )
-        by_source = np.zeros((self._sources, len(scored[0][1])))
-        np.add.at(by_source, [source for source, _ in scored], [row for _, row in scored])
-        replicates = np.full(REPLICATES, np.nan)
+        return self.estimate_parts(rows, reduce, [range(len(rows))], REPLICATES)[0]
+
+    def estimate_parts(
+        self, rows: Rows, reduce: Reduce, parts: Sequence[Sequence[int]], count: int
+    ) -> list[tuple[float, Floats]]:
+        """The same for each part of the examples, which must hold a scored one."""
+        sums = [self._by_source(rows, part) for part in parts]
+        replicates = np.full((len(parts), count), np.nan)
         with np.errstate(all="ignore"):
-            value = float(reduce(by_source.sum(0)[:-1], len(scored)))
-            for number in range(REPLICATES):
-                totals = draw_counts(self.board, number, self._sources) @ by_source
-                if totals[-1]:
-                    replicates[number] = reduce(totals[:-1], int(totals[-1]))
+            values = [_reduced(by_source.sum(0), reduce) for _, by_source in sums]
+            for number in range(count):
+                counts = draw_counts(self.board, number, self._sources)
+                for index, (sources, by_source) in enumerate(sums):
+                    replicates[index, number] = _reduced(counts[sources] @ by_source, reduce)
         replicates[~np.isfinite(replicates)] = np.nan
-        return value, replicates
+        return list(zip(values, replicates, strict=True))
+
+    def _by_source(self, rows: Rows, part: Sequence[int]) -> tuple[NDArray[np.intp], Floats]:
+        """The sources with a scored row, and the sums of their rows. The last column counts the rows."""
+        scored = sorted((self.source_of[i], [*row, 1.0]) for i in part if (row := rows[i]) is not None)
+        sources, starts = np.unique([source for source, _ in scored], return_index=True)
+        return sources, np.add.reduceat(np.array([row for _, row in scored]), starts)
+
+
+def _reduced(totals: Floats, reduce: Reduce) -> float:
+    return float(reduce(totals[:-1], int(totals[-1]))) if totals[-1] else np.nan
 
 
 def percentile_interval(value: float, replicates: Floats) -> tuple[float, float]:

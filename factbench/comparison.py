@@ -6,14 +6,19 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from factbench.errors import FactbenchError, UsageError
+from factbench.excerpts import greatest_differences
 from factbench.seed_rows import SeedRow, name_columns
+from factbench.selection import on_dataset
 from factbench.significance import difference
+from factbench.splits import StrPath
 from factbench.store import DONE, Run, queries
 
 Side = int | str | Sequence[int]
 
 
-def compare_runs(session: Session, first: Side, second: Side, dataset: str | None) -> dict[str, Any]:
+def compare_runs(
+    session: Session, first: Side, second: Side, dataset: StrPath | None, examples: int
+) -> dict[str, Any]:
     board = _shared_board(session, (first, second), dataset)
     rows = SeedRow(_runs(session, first, board)), SeedRow(_runs(session, second, board))
     one, other = rows[0].runs[0], rows[1].runs[0]
@@ -51,11 +56,12 @@ def compare_runs(session: Session, first: Side, second: Side, dataset: str | Non
         "split": one.split,
         "n": one.n,
         "scores": scores,
+        "differences": greatest_differences(session, one, other, examples),
         "warnings": _warnings(rows, unlike, scores),
     }
 
 
-def _shared_board(session: Session, sides: tuple[Side, Side], dataset: str | None) -> str | None:
+def _shared_board(session: Session, sides: tuple[Side, Side], dataset: StrPath | None) -> str | None:
     """Of the boards on which both sides have finished runs, the one that was added to last."""
     first, second = (
         [run for run in queries.find_runs(session, side) if run.status == DONE] for side in sides
@@ -63,7 +69,7 @@ def _shared_board(session: Session, sides: tuple[Side, Side], dataset: str | Non
     boards = {run.board for run in first} & {run.board for run in second}
     runs = [run for run in first + second if run.board in boards]
     if dataset is not None:
-        runs = [run for run in runs if dataset in (run.dataset, run.settings["dataset"])]
+        runs = on_dataset(runs, dataset)
         if not runs:
             raise UsageError(
                 f"--dataset {dataset}: the two share no board of it. See `factbench leaderboard`."

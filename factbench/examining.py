@@ -86,11 +86,6 @@ class Examiner:
             self.journal.warn(f"{what}{which}.{more}")
 
 
-def weakest_support(verdict: Verdict) -> float:
-    """What is held against the threshold. A mean would let true claims hide a false one."""
-    return min((claim.support for claim in verdict.claims), default=verdict.support)
-
-
 def _default_critic(registry: Registry) -> str:
     for offer in sorted(registry.offers(Critic), key=lambda offer: offer.package != "factbench"):
         if offer.plugin.is_default and not offer.plugin.needs:

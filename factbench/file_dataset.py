@@ -1,6 +1,5 @@
 """A user's own file, or folder of splits, as a dataset."""
 
-import codecs
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from factbench.errors import FactbenchError
 from factbench.interfaces import Dataset
 from factbench.options import option
 from factbench.readers import SUFFIXES, Row, read_rows
-from factbench.readers.files import format_of
+from factbench.readers.files import checked_encoding, format_of
 from factbench.readers.rows import MissingColumn
 from factbench.readers.tables import read_records
 from factbench.records import Example, Label, LabelledText, Record
@@ -30,16 +29,12 @@ class FileDataset(Dataset):
     id_column: str | None = option("id", "The column of ids; without one, rows are numbered from 1")
     label_column: str | None = option(None, "A column of entailment, neutral or contradiction")
     records_column: str | None = option("records", "The column of tables, as lists of [entity, type, value]")
+    group_column: str | None = option(None, "A column of topics or the like, by which scores are broken down")
     encoding: str = option("utf-8-sig", "The text encoding")
     quoted: bool | None = option(None, "Whether quotation marks enclose a delimited file's fields")
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding)
-        except LookupError as error:
-            raise ValueError(f"{self.encoding!r} is not a text encoding.") from error
-        if codecs.lookup(self.encoding).name == "utf-8":
-            self.encoding = "utf-8-sig"
+        self.encoding = checked_encoding(self.encoding)
 
     def load(self, split: str, folder: Path | None) -> list[Example]:
         examples = []
@@ -68,6 +63,8 @@ class FileDataset(Dataset):
             required["reference"] = [self.reference_column]
         if self.label_column:
             required["label"] = [self.label_column]
+        if self.group_column:
+            required["group"] = [self.group_column]
         if self.id_column:
             (optional if self.id_column == "id" else required)["id"] = [self.id_column]
         try:
@@ -86,13 +83,15 @@ class FileDataset(Dataset):
             raise FactbenchError(f"{row.where}: {empty}. Fill it in, or remove the row.")
         identifier = row.text("id") if "id" in row.values else str(number)
         references = tuple(filter(None, row.texts("reference")))
+        group = row.text("group") or None
         if not self.label_column:
-            return Example(identifier, source, references, records=records)
+            return Example(identifier, source, references, records=records, group=group)
         label = row.text("label").lower()
         if label not in get_args(Label):
             raise FactbenchError(f"{row.where}: the label {label!r} is none of {', '.join(get_args(Label))}.")
         labelled = tuple(LabelledText(text, cast(Label, label)) for text in references)
-        return Example(identifier, source, references if label == "entailment" else (), labelled, records)
+        entailed = references if label == "entailment" else ()
+        return Example(identifier, source, entailed, labelled, records, group)
 
 
 def _records(row: Row, has_source: bool) -> tuple[Record, ...]:

@@ -3,22 +3,26 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from factbench.examining import weakest_support
-from factbench.readers.pairs import Pair
 from factbench.readers.rows import free_suffix
 from factbench.records import Claim, Verdict
 
 Finding = dict[str, Any]
 ADDED_COLUMNS = ("support", "flag", "weakest_claim", "weakest_support", "evidence")
+DEFAULT_THRESHOLD = 0.5
 _GAP = " [...] "
 
 
-def finding(pair: Pair, verdict: Verdict | None, threshold: float) -> Finding:
+def weakest_support(verdict: Verdict) -> float:
+    """What is held against the threshold. A mean would let true claims hide a false one."""
+    return min((claim.support for claim in verdict.claims), default=verdict.support)
+
+
+def finding(source: str, text: str, verdict: Verdict | None, threshold: float) -> Finding:
     """Without claims, the whole text stands as the weakest one. Without a verdict, all is None."""
     if verdict is None:
         return dict.fromkeys(ADDED_COLUMNS) | {"claims": []}
-    claims = [_claim(pair, claim, threshold) for claim in verdict.claims]
-    weakest = min(claims, key=lambda claim: claim["support"], default={"text": pair.text, "evidence": None})
+    claims = [_claim(source, text, claim, threshold) for claim in verdict.claims]
+    weakest = min(claims, key=lambda claim: claim["support"], default={"text": text, "evidence": None})
     return {
         "support": verdict.support,
         "flag": weakest_support(verdict) < threshold,
@@ -40,15 +44,16 @@ def added_columns(own: Collection[str]) -> dict[str, str]:
     return {key: key + suffix for key in ADDED_COLUMNS}
 
 
-def _claim(pair: Pair, claim: Claim, threshold: float) -> dict[str, Any]:
+def _claim(source: str, text: str, claim: Claim, threshold: float) -> dict[str, Any]:
     spans = sorted(filter(None, [claim.evidence, *claim.more_evidence]))
     return {
-        "text": pair.text[slice(*claim.span)],
+        "text": text[slice(*claim.span)],
         "support": claim.support,
         "flag": claim.support < threshold,
-        "evidence": _quoted(pair.input.source, spans) or (claim.record and " | ".join(claim.record)),
+        "evidence": _quoted(source, spans) or (claim.record and " | ".join(claim.record)),
         "span": list(claim.span),
         "evidence_spans": list(map(list, spans)),
+        "relation": claim.relation and list(claim.relation),
     }
 
 

@@ -1,14 +1,12 @@
 """From predictions to scores with intervals."""
 
-import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from factbench import bootstrap
 from factbench.errors import PluginFault, describe
-from factbench.hashing import digest
+from factbench.estimation import Estimator
 from factbench.interfaces import Metric
 from factbench.isolation import attempt, one_each
 from factbench.records import Example, Prediction
@@ -28,7 +26,7 @@ class Scorer:
         critics_used: Collection[str],
     ) -> None:
         self._bench, self._critics_used = bench, critics_used
-        self._resampler = bootstrap.Resampler(examples)
+        self._estimator = Estimator(examples)
         self.predictions = [
             Prediction(e.input, e.references, o) for e, o in zip(examples, outputs, strict=True)
         ]
@@ -36,11 +34,7 @@ class Scorer:
     def score(self, metric: Metric) -> Score:
         context = PluginContext(self._bench, metric, warns_run=False)
         rows = self._measure(metric, context)
-        scored = [index for index, row in enumerate(rows) if row is not None]
-        value, replicates = self._resampler.estimate(rows, metric.reduce)
-        if not math.isfinite(value) or np.isnan(replicates).all():
-            raise PluginFault(f"its reduce gave {value}, which is no score.")
-        low, high = bootstrap.percentile_interval(value, replicates)
+        figures = self._estimator.figures(rows, metric.reduce)
         judge = self._bench.judge if context.used_judge else None
         self_judged = any(critic in self._critics_used for critic in context.traces.critics)
         if self_judged:
@@ -56,18 +50,11 @@ class Scorer:
                 trained_on=context.trained_on,
                 judge=f"({judge.signature})" if judge else None,
             ),
-            coverage=digest(sorted(self._resampler.hashes[index] for index in scored)),
-            n=len(scored),
-            sources=len({self._resampler.source_of[index] for index in scored}),
-            value=value,
-            low=low,
-            high=high,
             higher_is_better=metric.higher_is_better,
             bounds=list(metric.bounds),
             self_judged=self_judged,
             warnings=context.traces.warnings,
-            scheme=bootstrap.SCHEME,
-            replicates=bootstrap.pack(value, replicates),
+            **figures,
         )
 
     def _measure(self, metric: Metric, context: PluginContext) -> list[Statistics]:

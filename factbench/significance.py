@@ -1,11 +1,11 @@
 """Intervals and paired tests for scores that may span several seeds."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factbench.bootstrap import Floats, unpack
 from factbench.store import Score
@@ -15,8 +15,10 @@ _ROUNDING = 1e-9
 
 
 class Spread(NamedTuple):
-    variance: float
-    freedom: float
+    """Each is a number, or an array with one for each of several tests."""
+
+    variance: Any
+    freedom: Any
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Estimate:
 
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return _test(self.value, [_sampling(self.deviations, self.sources), self.seeds])[0]
+        return _Welch.of([_sampling(np.nanvar(self.deviations), self.sources), self.seeds]).margin()
 
 
 class Difference(NamedTuple):
@@ -56,24 +58,70 @@ def difference(first: Estimate, second: Estimate) -> Difference:
     delta = 0.0 if abs(delta) < _ROUNDING else delta
     if first.sources < 2:
         return Difference(delta, None, None, 1.0)
-    paired = _sampling(second.deviations - first.deviations, first.sources)
-    margin, p = _test(delta, [paired, first.seeds, second.seeds])
-    return Difference(delta, delta - margin, delta + margin, p)
+    paired = _sampling(np.nanvar(second.deviations - first.deviations), first.sources)
+    test = _Welch.of([paired, first.seeds, second.seeds])
+    return Difference(delta, delta - test.margin(), delta + test.margin(), float(test.p(delta)))
 
 
-def _sampling(deviations: Floats, sources: int) -> Spread:
+def distinguishable(estimates: Sequence[Estimate]) -> NDArray[np.bool_]:
+    """Which pairs differ, by `difference` with Holm's correction for the number of pairs.
+
+    Among equal systems, the chance that any pair differs is then at most ALPHA.
+    """
+    count = len(estimates)
+    differ = np.zeros((count, count), bool)
+    if count < 2 or estimates[0].sources < 2:
+        return differ
+    first, second = np.triu_indices(count, 1)
+    values = np.array([estimate.value for estimate in estimates])
+    seeds = np.array([estimate.seeds for estimate in estimates])
+    variances = _variances_of_differences(np.array([estimate.deviations for estimate in estimates]))
+    paired = _sampling(variances[first, second], estimates[0].sources)
+    p = _Welch.of([paired, Spread(*seeds[first].T), Spread(*seeds[second].T)]).p(
+        values[second] - values[first]
+    )
+    order = np.argsort(p, kind="stable")
+    found = order[np.logical_and.accumulate(p[order] < ALPHA / np.arange(len(p), 0, -1))]
+    differ[first[found], second[found]] = True
+    return differ | differ.T
+
+
+def _variances_of_differences(deviations: Floats) -> Floats:
+    """For each pair of rows, over the replicates that both have."""
+    known, filled = np.isfinite(deviations).astype(float), np.nan_to_num(deviations)
+    shared, sums, squares = known @ known.T, filled @ known.T, filled**2 @ known.T
+    mean_square = (squares + squares.T - 2 * filled @ filled.T) / shared
+    return mean_square - ((sums - sums.T) / shared) ** 2
+
+
+def _sampling(variance: Any, sources: int) -> Spread:
     # The bootstrap's variance is that of a population; n / (n - 1) makes it a sample's.
-    return Spread(float(np.nanvar(deviations)) * sources / max(sources - 1, 1), sources - 1)
+    return Spread(variance * sources / max(sources - 1, 1), sources - 1)
 
 
-def _test(value: float, spreads: Sequence[Spread]) -> tuple[float, float]:
-    """The 95% margin and the two-sided p, by Welch's t with Satterthwaite's degrees of freedom."""
-    from scipy.special import stdtr, stdtrit
+class _Welch(NamedTuple):
+    """Welch's t with Satterthwaite's degrees of freedom, for one value or an array of them."""
 
-    spreads = [spread for spread in spreads if spread.variance > _ROUNDING**2 and spread.freedom > 0]
-    if not spreads:
-        return 0.0, 0.0 if value else 1.0
-    variance = sum(spread.variance for spread in spreads)
-    freedom = variance**2 / sum(spread.variance**2 / spread.freedom for spread in spreads)
-    error = math.sqrt(variance)
-    return float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(2 * stdtr(freedom, -abs(value) / error))
+    error: Any
+    freedom: Any
+
+    @classmethod
+    def of(cls, spreads: Sequence[Spread]) -> "_Welch":
+        variance, noise = 0.0, 0.0
+        for spread in spreads:
+            own = spread.variance * ((spread.variance > _ROUNDING**2) & (spread.freedom > 0))
+            variance, noise = variance + own, noise + own**2 / np.maximum(spread.freedom, 1)
+        return cls(np.sqrt(variance), np.maximum(variance**2 / np.where(noise, noise, 1), 1))
+
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
+
+    def p(self, value: Any) -> Any:
+        """Two-sided. Without any error, a value is either zero or certain."""
+        from scipy.special import stdtr
+
+        with np.errstate(all="ignore"):
+            return np.where(abs(value) < _ROUNDING, 1.0, 2 * stdtr(self.freedom, -abs(value) / self.error))

@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from factbench import provenance
+from factbench.excerpts import SHOWN, least_supported
+from factbench.rating.agreement import agreement
 from factbench.store import Run, Score, queries
 
 
@@ -33,14 +35,23 @@ def summary(session: Session, run: Run) -> dict[str, Any]:
     }
 
 
-def details(session: Session, run: Run, examples: int | None) -> dict[str, Any]:
-    verdicts = queries.verdicts(session, run, run.provenance.get("judge", ""))
+def record(session: Session, run: Run) -> dict[str, Any]:
+    """All but its examples."""
     return summary(session, run) | {
+        "scores": _scores(run, with_slices=True),
         "command": provenance.command(run),
         "options": run.settings["options"],
         "provenance": run.provenance | {"examples_hash": run.board},
         "curves": {name: list(map(list, points)) for name, points in queries.curves(session, run).items()},
         "has_text": run.has_text,
+        "ratings": agreement(session, [run]),
+    }
+
+
+def details(session: Session, run: Run, examples: int | None) -> dict[str, Any]:
+    verdicts = queries.verdicts(session, run)
+    return record(session, run) | {
+        "least_supported": least_supported(session, run, verdicts, SHOWN if examples is None else examples),
         "examples": [
             {
                 "id": example.id,
@@ -60,7 +71,7 @@ def in_order(run: Run) -> list[Score]:
     return sorted(run.scores, key=lambda score: (order.index(score.metric), -score.id))
 
 
-def _scores(run: Run) -> dict[str, dict[str, Any]]:
+def _scores(run: Run, with_slices: bool = False) -> dict[str, dict[str, Any]]:
     seen: Counter[str] = Counter()
     scores = {}
     for score in in_order(run):
@@ -68,5 +79,5 @@ def _scores(run: Run) -> dict[str, dict[str, Any]]:
         names = ("value", "low", "high", "n", "signature", "higher_is_better")
         scores[variant_name(score.metric, seen[score.metric])] = {
             name: getattr(score, name) for name in names
-        }
+        } | ({"slices": score.slices or {}} if with_slices else {})
     return scores

@@ -9,7 +9,11 @@ _Cells = dict[str, str]
 
 
 def table_text(records: Iterable[Record]) -> str:
-    """A line per entity, in blocks of entities that have much the same types."""
+    return "\n\n".join("\n".join(map(_line, block)) for block in table_blocks(records))
+
+
+def table_blocks(records: Iterable[Record]) -> list[list[list[str]]]:
+    """A row per entity under a header, in blocks of entities that have much the same types."""
     rows: dict[str, _Cells] = defaultdict(dict)
     for entity, kind, value in records:
         cells = rows[entity]
@@ -21,7 +25,7 @@ def table_text(records: Iterable[Record]) -> str:
             blocks.append(block := ({}, []))
         block[0].update(cells)  # only its keys matter: they are the header, in order of appearance
         block[1].append(entity)
-    return "\n\n".join(_block(list(header), entities, rows) for header, entities in blocks)
+    return [_block(list(header), entities, rows) for header, entities in blocks]
 
 
 def _alike(header: _Cells, cells: _Cells) -> bool:
@@ -29,10 +33,10 @@ def _alike(header: _Cells, cells: _Cells) -> bool:
     return 2 * len(header.keys() & cells.keys()) >= min(len(header), len(cells))
 
 
-def _block(kinds: Sequence[str], entities: Sequence[str], rows: dict[str, _Cells]) -> str:
+def _block(kinds: Sequence[str], entities: Sequence[str], rows: dict[str, _Cells]) -> list[list[str]]:
     blanks = [""] * len(kinds)
     lines = [[entity, *map(rows[entity].get, kinds, blanks)] for entity in entities]
-    return "\n".join(map(_line, [["entity", *kinds], *lines]))
+    return [["entity", *kinds], *lines]
 
 
 def _line(cells: Sequence[str]) -> str:

@@ -20,7 +20,8 @@ class VerdictCache:
         with self._connection() as connection:
             query = "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?))"
             return {
-                key: _verdict(json.loads(text)) for key, text in connection.execute(query, [json.dumps(keys)])
+                key: from_json(json.loads(text))
+                for key, text in connection.execute(query, [json.dumps(keys)])
             }
 
     def put(self, verdicts: Mapping[str, Verdict]) -> None:
@@ -46,7 +47,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
     return json.loads(json.dumps(asdict(verdict), default=lambda number: number.item(), allow_nan=False))
 
 
-def _verdict(values: Mapping[str, Any]) -> Verdict:
+def from_json(values: Mapping[str, Any]) -> Verdict:
     claims = tuple(
         Claim(
             span=tuple(claim["span"]),
@@ -63,4 +64,4 @@ def _verdict(values: Mapping[str, Any]) -> Verdict:
 
 def normalised(verdict: Verdict) -> Verdict:
     """As the cache would return it, so that a fresh verdict and a cached one are alike."""
-    return _verdict(as_json(verdict))
+    return from_json(as_json(verdict))

@@ -137,3 +137,31 @@ def test_a_row_is_labelled_with_the_options_that_differ_from_its_presets(data, c
         run(data, "first_words", preset=preset, options={"words": words}, metrics=["brevity"])
     table = cli("leaderboard", "--format", "markdown").stdout
     assert all(f"| first_words{label} |" in table for label in (" (words=7)", " (paper, words=5)"))
+
+
+def test_runs_and_metrics_choose_the_rows_and_columns(data, cli):
+    for noise in (0.1, 0.5, 0.9):
+        run(data, noise=noise, metrics=["factual", "length", "rouge1"])
+    [board] = cli("leaderboard", "--run", "2,3", "--metric", "rouge1,factual", "--format", "json")
+    assert (list(board["metrics"]), board["sort"]) == (["rouge1", "factual"], "rouge1")
+    assert [(row["runs"], row["rank"]) for row in board["rows"]] == [([2], 1), ([3], 2)]
+    assert "Did you mean factual" in cli("leaderboard", "--metric", "factul", status=2).stderr
+
+
+def test_a_board_says_why_it_is_apart(data, cli, tmp_path):
+    run(data)
+    run(write_rows(tmp_path / "edited" / "data.jsonl", make_rows(80, 1)))
+    run(data, limit=40)
+    text = " ".join(cli("leaderboard").stdout.split())
+    assert "board of run 1, as it has as many examples, but their sources or references differ" in text
+    assert "it has 40 examples, not 80: another --limit" in text
+
+
+@pytest.mark.parametrize("form", ["markdown", "latex"])
+def test_a_paper_s_table_names_its_size_judge_and_test(data, cli, form):
+    run(data)
+    run(data, "first_words")
+    for call, test in ((["leaderboard"], "Holm"), (["compare", 1, 2], "Welch")):
+        [caption] = [line for line in cli(*call, "--format", form).stdout.splitlines() if test in line]
+        assert "80 examples" in caption and "Judged by overlap." in caption
+        assert caption.startswith("Table: " if form == "markdown" else "\\caption{")

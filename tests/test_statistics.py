@@ -1,5 +1,8 @@
 """Intervals and tests, against SciPy and against known truth."""
 
+from functools import cache
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +11,7 @@ from scipy import stats
 
 from factbench import Example, bootstrap
 from factbench.hashing import board_hash
-from factbench.significance import Estimate, difference
+from factbench.significance import Estimate, difference, distinguishable
 from factbench.store import Score
 
 
@@ -74,6 +77,38 @@ def test_three_seeds_cover_the_truth_at_least_as_often_as_promised():
 def test_an_interval_excludes_zero_exactly_when_p_is_small(pairs):
     result = difference(*(Estimate.of([score(side)]) for side in zip(*pairs, strict=True)))
     assert (result.low > 0 or result.high < 0) == (result.p < 0.05)
+
+
+@pytest.fixture
+def many_trials(monkeypatch):
+    """Trials share one board's draws, which is most of their cost."""
+    monkeypatch.setattr(bootstrap, "draw_counts", cache(bootstrap.draw_counts))
+    resampler = bootstrap.Resampler(examples(200))
+    monkeypatch.setattr(bootstrap, "Resampler", lambda _: resampler)
+
+
+def test_simulated_intervals_cover_the_truth_and_equal_systems_rarely_differ(many_trials):
+    rng, covered, different, trials = np.random.default_rng(0), 0, 0, 500
+    for _ in range(trials):
+        ease = rng.beta(4, 1, 200)  # the mean is 0.8
+        first, second = (score(1.0 * (rng.random(200) < ease)) for _ in range(2))
+        covered += sum(one.low <= 0.8 <= one.high for one in (first, second))
+        different += difference(Estimate.of([first]), Estimate.of([second])).p < 0.05
+    assert 0.93 <= covered / (2 * trials) <= 0.97
+    assert 0.03 <= different / trials <= 0.07
+
+
+def test_ties_follow_holm_s_procedure_on_the_pairwise_tests(many_trials):
+    rng = np.random.default_rng(3)
+    rows = [
+        Estimate.of([score(rng.normal(mean, 1, 200)) for _ in range(1 + number % 2)])
+        for number, mean in enumerate(np.linspace(0, 0.9, 8))
+    ]
+    rows[0].deviations[:5] = np.nan
+    tests = sorted((difference(rows[i], rows[j]).p, i, j) for i, j in combinations(range(8), 2))
+    kept = next(n for n, (p, _, _) in enumerate(tests) if p >= 0.05 / (28 - n))
+    assert 0 < kept < sum(p < 0.05 for p, _, _ in tests)
+    assert set(zip(*np.nonzero(np.triu(distinguishable(rows))), strict=True)) == {t[1:] for t in tests[:kept]}
 
 
 def test_one_source_proves_nothing():

@@ -1,52 +1,81 @@
 """Looking at what is stored or installed."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from factbench.boards import build_boards
 from factbench.catalog import catalog
 from factbench.comparison import Side, compare_runs
-from factbench.errors import unknown
-from factbench.interfaces import Dataset
+from factbench.errors import FactbenchError
+from factbench.excerpts import SHOWN
 from factbench.planning import Settings
 from factbench.registry import installed
+from factbench.selection import choose_runs
 from factbench.splits import Splits, StrPath
 from factbench.store import Database, queries
 from factbench.summaries import details, heading
 
 
 def leaderboard(
-    dataset: StrPath | None = None, *, sort: str | None = None, db: StrPath | None = None
+    dataset: StrPath | None = None,
+    *,
+    sort: str | None = None,
+    runs: queries.References = (),
+    metrics: Sequence[str] = (),
+    db: StrPath | None = None,
 ) -> list[dict[str, Any]]:
-    """One board for each set of examples that finished runs were scored on."""
+    """One board for each set of examples that finished runs were scored on.
+
+    `runs` and `metrics` choose the rows and the columns. Ranks and ties are among the chosen rows.
+    """
     with Database(db).reading() as session:
-        runs = queries.all_runs(session)
-    if dataset is not None:
-        name = Path(dataset).resolve().name
-        as_given = {run.board for run in runs if run.settings["dataset"] == os.fspath(dataset)}
-        boards = as_given or {run.board for run in runs if run.dataset == name}
-        if not boards and not Path(dataset).exists() and name not in installed().names(Dataset):
-            raise unknown(
-                "dataset", str(dataset), {*installed().names(Dataset), *(run.dataset for run in runs)}
-            )
-        runs = [run for run in runs if run.board in boards]
-    return build_boards(runs, sort)
+        chosen = choose_runs(session, runs, dataset)
+    return build_boards(chosen, sort, [metrics] if isinstance(metrics, str) else metrics)
 
 
 def compare(
-    first: Side, second: Side, *, dataset: StrPath | None = None, db: StrPath | None = None
+    first: Side,
+    second: Side,
+    *,
+    dataset: StrPath | None = None,
+    examples: int = SHOWN,
+    db: StrPath | None = None,
 ) -> dict[str, Any]:
-    """Test second minus first. Each is a run, a list of seeds' runs, or a system's name."""
+    """Test second minus first. Each is a run, a list of seeds' runs, or a system's name.
+
+    `differences` has the `examples` on which the two differ most.
+    """
     with Database(db).reading() as session:
-        return compare_runs(session, first, second, None if dataset is None else os.fspath(dataset))
+        return compare_runs(session, first, second, dataset, examples)
 
 
 def show(run: int | str, *, examples: int | None = None, db: StrPath | None = None) -> dict[str, Any]:
-    """A run's scores, provenance, curves and examples: all of them, or the first `examples`."""
+    """A run's scores, provenance, curves and examples: all of them, or the first `examples`.
+
+    `least_supported` has that many of its worst outputs, or three.
+    """
     with Database(db).reading() as session:
         return details(session, queries.find_run(session, run), examples)
+
+
+def report(
+    out: StrPath,
+    *,
+    dataset: StrPath | None = None,
+    runs: queries.References = (),
+    without_text: bool = False,
+    db: StrPath | None = None,
+) -> dict[str, Any]:
+    """Write a static site of the boards and their runs into the folder `out`."""
+    from factbench.site import write_site  # here, as Matplotlib is slow to load
+
+    database = Database(db)
+    with database.reading() as session:
+        boards = build_boards(choose_runs(session, runs, dataset))
+    if not boards:
+        raise FactbenchError(f"{database.path} has no such finished runs. Check --db or FACTBENCH_DB.")
+    return write_site(database, boards, Path(out).expanduser(), without_text)
 
 
 def list_runs(*, db: StrPath | None = None) -> list[dict[str, Any]]:

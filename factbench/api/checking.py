@@ -10,8 +10,15 @@ from typing import Any, cast
 
 from factbench.auditing import Audit, word_overlap
 from factbench.errors import FactbenchError, UsageError
-from factbench.examining import Examiner, weakest_support
-from factbench.findings import Finding, added_columns, finding, worst_first
+from factbench.examining import Examiner
+from factbench.findings import (
+    DEFAULT_THRESHOLD,
+    Finding,
+    added_columns,
+    finding,
+    weakest_support,
+    worst_first,
+)
 from factbench.readers.json_rows import with_numbers
 from factbench.readers.labels import read_labels
 from factbench.readers.pairs import Pair
@@ -27,7 +34,7 @@ def check(
     text: str | os.PathLike[str],
     *,
     judge: str | None = None,
-    threshold: float = 0.5,
+    threshold: float = DEFAULT_THRESHOLD,
     options: Options = None,
     train_on: StrPath | None = None,
     device: str = "auto",
@@ -45,7 +52,11 @@ def check(
     if not pair.input.source:
         raise FactbenchError(f"{where}: the source is empty, so there is nothing to check the text against.")
     [verdict] = examiner.verdicts([pair])
-    return finding(pair, verdict, threshold) | {"text": pair.text, "threshold": threshold} | _about(examiner)
+    return (
+        finding(pair.input.source, pair.text, verdict, threshold)
+        | {"text": pair.text, "threshold": threshold}
+        | _about(examiner)
+    )
 
 
 def check_table(
@@ -53,7 +64,7 @@ def check_table(
     *,
     out: StrPath | None = None,
     judge: str | None = None,
-    threshold: float = 0.5,
+    threshold: float = DEFAULT_THRESHOLD,
     options: Options = None,
     train_on: StrPath | None = None,
     device: str = "auto",
@@ -71,7 +82,7 @@ def check_table(
     pairs = examiner.file.pairs(path, examiner.reads_tables)
     cells = [with_numbers(cast(WholeRow, pair.row).cells) for pair in pairs]
     rows = [
-        {"row": number, **finding(pair, verdict, threshold), "columns": own}
+        {"row": number, **finding(pair.input.source, pair.text, verdict, threshold), "columns": own}
         for number, (pair, verdict, own) in enumerate(
             zip(pairs, examiner.verdicts(pairs), cells, strict=True), 1
         )

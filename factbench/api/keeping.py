@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factbench.errors import UsageError
+from factbench.rating.human import update_scores
 from factbench.splits import StrPath
 from factbench.store import Database, queries, recording, transfer
 
@@ -39,4 +40,6 @@ def export(
 
 def import_runs(file: StrPath, *, db: StrPath | None = None) -> dict[str, list[int]]:
     """Merge another database's runs into this one. Importing twice adds nothing."""
-    return transfer.import_runs(Database(db), Path(file).expanduser())
+    outcome = transfer.import_runs(database := Database(db), Path(file).expanduser())
+    update_scores(database, outcome["updated"])  # each side may have ratings that the other lacked
+    return outcome

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from factbench.cli import browsing, checking, keeping, measuring
+from factbench.cli import browsing, checking, keeping, measuring, rating
 from factbench.cli.failures import Commands
 from factbench.cli.parameters import database, debug
 
@@ -26,5 +26,11 @@ def main() -> None:
             sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take arrows or users' text
 
 
-for command in (*measuring.COMMANDS, *checking.COMMANDS, *browsing.COMMANDS, *keeping.COMMANDS):
+for command in (
+    *measuring.COMMANDS,
+    *checking.COMMANDS,
+    *browsing.COMMANDS,
+    *rating.COMMANDS,
+    *keeping.COMMANDS,
+):
     main.add_command(debug(command))

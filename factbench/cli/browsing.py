@@ -10,9 +10,10 @@ from factbench.cli import parameters
 from factbench.cli.board_views import print_boards
 from factbench.cli.parameters import chosen_database
 from factbench.cli.plugin_views import print_plugins
-from factbench.cli.printing import print_json
+from factbench.cli.printing import print_json, print_line
 from factbench.cli.run_views import print_comparison, print_details, print_runs
 from factbench.reporting import Reporter
+from factbench.text import counted, one_line
 
 _EXAMPLES_IN_TABLE = 3
 
@@ -20,11 +21,13 @@ _EXAMPLES_IN_TABLE = 3
 @click.command()
 @click.option("--dataset", help="Show this dataset's boards alone.")
 @click.option("--sort", metavar="METRIC", help="The metric to rank by.  [default: each board's first]")
+@parameters.runs
+@parameters.metrics("Show this metric's column alone. Repeatable.")
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
-def leaderboard(dataset: str | None, sort: str | None, form: str) -> None:
+def leaderboard(form: str, **chosen: Any) -> None:
     """Rank the finished runs, one board per set of examples."""
-    boards = factbench.leaderboard(dataset, sort=sort, db=chosen_database())
+    boards = factbench.leaderboard(**chosen, db=chosen_database())
     if not boards:
         from factbench.store import Database  # here, so that --help does not wait for SQLAlchemy
 
@@ -38,15 +41,20 @@ def leaderboard(dataset: str | None, sort: str | None, form: str) -> None:
 @click.argument("first")
 @click.argument("second")
 @click.option("--dataset", help="Where two systems share several boards, compare on this dataset's.")
+@click.option(
+    "--examples",
+    type=click.IntRange(0, 10**9),
+    default=_EXAMPLES_IN_TABLE,
+    help="How many of those that differ most to show.  [default: 3]",
+)
 @parameters.database
-@parameters.output_format()
-def compare(first: str, second: str, dataset: str | None, form: str) -> None:
+@parameters.output_format("markdown", "latex")
+def compare(form: str, **given: Any) -> None:
     """Test whether two runs differ: SECOND minus FIRST.
 
     Each is a run's id, the ids of several seeds (4,5,6), or a system's name for all its seeds.
     """
-    result = factbench.compare(first, second, dataset=dataset, db=chosen_database())
-    (print_json if form == "json" else print_comparison)(result)
+    print_comparison(factbench.compare(**given, db=chosen_database()), form)
 
 
 @click.command()
@@ -57,7 +65,7 @@ def compare(first: str, second: str, dataset: str | None, form: str) -> None:
 @parameters.database
 @parameters.output_format()
 def show(run: str, examples: int | None, form: str) -> None:
-    """Show a run's scores, outputs, and how to repeat it.
+    """Show a run's scores, its least supported outputs, and how to repeat it.
 
     RUN is an id, `last`, or a system's name for its newest run.
     """
@@ -65,6 +73,26 @@ def show(run: str, examples: int | None, form: str) -> None:
         examples = _EXAMPLES_IN_TABLE
     result = factbench.show(run, examples=examples, db=chosen_database())
     (print_json if form == "json" else print_details)(result)
+
+
+@click.command()
+@click.option("--out", required=True, metavar="DIR", help="The folder to write the site to.")
+@click.option("--dataset", help="Report on this dataset's boards alone.")
+@parameters.runs
+@click.option("--without-text", is_flag=True, help="Leave out all sources, references and outputs.")
+@parameters.database
+@parameters.output_format()
+def report(form: str, **given: Any) -> None:
+    """Write a site with the boards, the runs and every claim beside its evidence.
+
+    It opens from disk, with no server or network.
+    """
+    result = factbench.report(**given, db=chosen_database())
+    if form == "json":
+        print_json(result)
+    else:
+        size = f"{counted(result['boards'], 'board')} and {counted(len(result['runs']), 'run')}"
+        print_line(one_line(f"Wrote {size}. Open {result['index']}"))
 
 
 @click.command("list")
@@ -93,4 +121,4 @@ def inputs(**arguments: Any) -> None:
         click.echo(json.dumps(item))
 
 
-COMMANDS = (leaderboard, compare, show, list_, inputs)
+COMMANDS = (leaderboard, compare, show, report, list_, inputs)

@@ -5,7 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-from factbench.cli.printing import console, number, print_line, print_table
+from factbench.cli.printing import console, print_line, print_table
+from factbench.figures import number
 from factbench.text import counted, one_line
 
 Json = Mapping[str, Any]

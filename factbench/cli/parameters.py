@@ -13,6 +13,7 @@ _COLUMNS = {
     "id": "Your file's column of ids, or none to number the rows.",
     "label": "Your file's column of entailment, neutral or contradiction.",
     "records": "Your file's column of tables, as lists of [entity, type, value].",
+    "group": "Your file's column of topics or the like, by which `report` breaks scores down.",
 }
 
 
@@ -62,6 +63,17 @@ def output_format(*more: str) -> Decorator:
     return click.option("--format", "form", type=choices, default="table", help="How to print the result.")
 
 
+def metrics(text: str) -> Decorator:
+    return click.option("--metric", "metrics", multiple=True, metavar="METRIC", callback=_names, help=text)
+
+
+runs = click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    metavar="RUN",
+    help="Only these: ids such as 4,5,6, or a system. Repeatable.",
+)
 debug = click.option("--debug", is_flag=True, expose_value=False, callback=_remember, help="Show tracebacks.")
 database = click.option(
     "--db",
@@ -92,13 +104,7 @@ floors = click.option(
     help="Exit with 1 if this metric, or else the first, is lower. The run is kept. Repeatable.",
 )
 assessment = _all(
-    click.option(
-        "--metric",
-        "metrics",
-        multiple=True,
-        callback=_names,
-        help="Replaces the default metrics. Repeatable.",
-    ),
+    metrics("Replaces the default metrics. Repeatable."),
     click.option("--judge", metavar="CRITIC", help="The critic that checks outputs against sources."),
     device,
 )

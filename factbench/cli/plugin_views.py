@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from factbench.cli.printing import arrow, print_line, print_table
+from factbench.cli.printing import print_line, print_table
+from factbench.figures import arrow
 from factbench.options import as_typed
 
 Json = Mapping[str, Any]

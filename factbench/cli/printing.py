@@ -1,8 +1,7 @@
 """Printing to stdout. Every string goes through `Text`, so none is read as markup or obeyed by a terminal."""
 
 import json
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -15,7 +14,6 @@ from rich.text import Text
 from factbench.text import one_line, printable
 
 _UNLIMITED = 100_000
-_LONGEST_TRAIT = 30
 Cell = str | Text
 
 
@@ -37,17 +35,20 @@ def print_line(text: str = "", style: str = "") -> None:
     console().print(Text(printable(text), style), soft_wrap=True)
 
 
-def print_passage(label: str, text: str) -> None:
+def print_wrapped(text: str, terminal: Console, style: str = "", indent: int = 0) -> None:
+    for line in Text(one_line(text)).wrap(terminal, max(terminal.width - indent, 20)):
+        terminal.print(Text((" " * indent + line.plain).rstrip(), style), soft_wrap=True)
+
+
+def print_passage(label: str, text: str, terminal: Console | None = None, style: str = "") -> None:
     """A labelled text, indented so that none of its lines can pass for a label. A terminal wraps at words."""
-    terminal = console()
-    lines = [one_line(line) for line in text.split("\n")]
-    if len(lines) == 1 and cell_len(f"  {label}: {lines[0]}") <= terminal.width:
-        print_line(f"  {label}: {lines[0]}")
+    terminal = terminal or console()
+    if "\n" not in text and cell_len(line := one_line(f"  {label}: {text}")) <= terminal.width:
+        terminal.print(Text(line, style), soft_wrap=True)
         return
-    print_line(f"  {label}:")
-    for line in lines:
-        for part in Text(line).wrap(terminal, max(terminal.width - 4, 20)):
-            print_line(f"    {part.plain}".rstrip())
+    terminal.print(Text(f"  {label}:", style))
+    for line in text.split("\n"):
+        print_wrapped(line, terminal, style, indent=4)
 
 
 def make_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: Iterable[int] = ()) -> Table:
@@ -67,32 +68,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: 
     console().print(make_table(header, rows, numbers))
 
 
-def fits(table: Table) -> bool:
-    terminal = console()
+def fits(table: Table, terminal: Console) -> bool:
     return (
         terminal.measure(table, options=terminal.options.update_width(_UNLIMITED)).maximum <= terminal.width
     )
-
-
-def number(value: float, sign: str = "") -> str:
-    """Two decimals, unless they would show a small number as zero."""
-    return f"{value:{sign}.2g}" if 1e-9 < abs(value) < 0.005 else f"{value:{sign}z.2f}"
-
-
-def metric_label(name: str, metrics: Mapping[str, Mapping[str, Any]]) -> str:
-    """With what sets it apart from its variants, if that is short: their numbers differ between tables."""
-
-    def parts(other: str) -> list[str]:
-        return re.split(r"[|()]", metrics[other]["signature"])
-
-    variants = [parts(other) for other in metrics if other.partition("#")[0] == name.partition("#")[0]]
-    own = " ".join(part for part in parts(name) if not all(part in variant for variant in variants))
-    return (
-        name
-        + (f" ({own})" if 0 < len(own) <= _LONGEST_TRAIT else "")
-        + arrow(metrics[name]["higher_is_better"])
-    )
-
-
-def arrow(higher_is_better: bool | None) -> str:
-    return {True: " ↑", False: " ↓", None: ""}[higher_is_better]

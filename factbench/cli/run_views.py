@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import click
 from rich.text import Text
 
 from factbench.cli.curve_views import print_curves
+from factbench.cli.example_views import print_differences, print_examples
+from factbench.cli.paper_tables import comparison_table
 from factbench.cli.printing import (
     Cell,
     console,
     make_table,
-    metric_label,
-    number,
     print_json,
     print_line,
-    print_passage,
     print_table,
 )
-from factbench.options import as_typed
+from factbench.figures import interval, metric_label, number, p_value, spelt
 from factbench.reporting import Reporter
 from factbench.text import counted, one_line
 
@@ -38,7 +38,7 @@ def print_run(run: Json, form: str = "table") -> None:
         [
             metric_label(name, run["scores"]),
             number(score["value"]),
-            f"{number(score['low'])} to {number(score['high'])}",
+            interval(score),
             f"{score['n']:,}",
         ]
         for name, score in run["scores"].items()
@@ -49,7 +49,11 @@ def print_run(run: Json, form: str = "table") -> None:
 
 
 def print_details(run: Json) -> None:
+    from factbench.rating.agreement import in_words  # here, so that --help does not wait for NumPy
+
     print_run(run)
+    for line in in_words(run["ratings"]) if run["ratings"] else ():
+        print_line(one_line(line))
     if run["error"]:
         print_line(f"Error: {run['error']}", "red")
     for warning in run["warnings"]:
@@ -62,21 +66,10 @@ def print_details(run: Json) -> None:
     print_line(one_line(run["command"]))
     record = dict(run["provenance"])
     notes = record.pop("notes", {})
-    _section("Provenance", [["options", _spelt(run["options"])], *_flattened(record)])
-    _section("Notes", [[name, _spelt(value)] for name, value in notes.items()])
+    _section("Provenance", [["options", spelt(run["options"])], *_flattened(record)])
+    _section("Notes", [[name, spelt(value)] for name, value in notes.items()])
     print_curves(run["curves"])
-    for example in run["examples"]:
-        verdicts = example["verdicts"] or [None] * len(example["outputs"])
-        rows = [["source", example["source"]], *(["reference", text] for text in example["references"])]
-        for text, verdict in zip(example["outputs"], verdicts, strict=True):
-            rows.append([f"output, support {verdict['support']:.2f}" if verdict else "output", text])
-            claims = verdict["claims"] if verdict else []
-            rows += [["unsupported", _fault(c, text)] for c in claims if c["relation"] and not c["support"]]
-        print_line("\n" + one_line(f"Example {example['id']}"), "bold")
-        for label, text in rows:
-            print_passage(label, text)
-    if not run["has_text"]:
-        print_line("\nThis run was exported without its text.")
+    print_examples(run)
 
 
 def print_runs(runs: Sequence[Json]) -> None:
@@ -88,7 +81,20 @@ def print_runs(runs: Sequence[Json]) -> None:
     console().print(table)
 
 
-def print_comparison(result: Json) -> None:
+def print_comparison(result: Json, form: str) -> None:
+    if form == "json":
+        print_json(result)
+        return
+    if form == "table":
+        _print_deltas(result)
+        print_differences(result["differences"])
+    else:
+        click.echo(comparison_table(result).written_in(form))
+    for warning in result["warnings"]:
+        Reporter().warn(warning)
+
+
+def _print_deltas(result: Json) -> None:
     first, second = (
         f"{s['system']} ({','.join(map(str, s['runs']))})" for s in (result["first"], result["second"])
     )
@@ -100,21 +106,13 @@ def print_comparison(result: Json) -> None:
             number(score["first"]),
             number(score["second"]),
             Text(number(score["delta"], "+"), "bold" if score["p"] < 0.05 else ""),
-            "" if score["low"] is None else f"{number(score['low'], '+')} to {number(score['high'], '+')}",
-            "<0.001" if score["p"] < 0.001 else f"{score['p']:.3f}",
+            interval(score, "+"),
+            p_value(score["p"]),
         ]
         for name, score in result["scores"].items()
     ]
     print_table(["metric", "first", "second", "delta", "95% interval", "p"], rows, numbers=range(1, 6))
     _print_variants(result["scores"])
-    for warning in result["warnings"]:
-        Reporter().warn(warning)
-
-
-def _fault(claim: Json, text: str) -> str:
-    (start, end), record = claim["span"], claim["record"]
-    cell = " | ".join(record) if record else "no such cell"
-    return f'"{text[start:end]}" states {" | ".join(claim["relation"])}; the table has {cell}'
 
 
 def _print_variants(scores: Json) -> None:
@@ -131,10 +129,4 @@ def _section(title: str, rows: Sequence[Sequence[str]]) -> None:
 
 
 def _flattened(record: Json) -> Iterator[list[str]]:
-    return ([name, _spelt(value)] for name, value in record.items() if value)
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, dict):
-        return " ".join(f"{key}={as_typed(item)}" for key, item in value.items())
-    return as_typed(value)
+    return ([name, spelt(value)] for name, value in record.items() if value)

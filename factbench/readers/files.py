@@ -1,5 +1,6 @@
 """What can go wrong with any input file."""
 
+import codecs
 import gzip
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,10 @@ MOST_BYTES = 4 << 30
 MOST_CHARACTERS = 1_000_000
 
 
+class WrongEncoding(FactbenchError):
+    pass
+
+
 def format_of(path: Path) -> str:
     """The suffix, or that before .gz."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -20,6 +25,15 @@ def format_of(path: Path) -> str:
 
 def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
+
+
+def checked_encoding(name: str) -> str:
+    """UTF-8 may begin with a byte order mark."""
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise ValueError(f"{name!r} is not a text encoding.") from error
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
@@ -33,7 +47,7 @@ def reading(path: Path, encoding: str) -> Iterator[None]:
             raise FactbenchError(f"{path} is over the limit of {MOST_BYTES >> 30} GiB. Split it.")
         yield
     except UnicodeError as error:
-        raise FactbenchError(
+        raise WrongEncoding(
             f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8; for a dataset "
             "of your own you can instead name its encoding, as in --set dataset.encoding=cp1252 or utf-16."
         ) from error

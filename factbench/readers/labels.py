@@ -10,8 +10,8 @@ from factbench.errors import FactbenchError
 from factbench.readers.pairs import Pair, PairFile
 from factbench.readers.rows import MissingColumn, Row
 
-_SUPPORTED = ("1", "true", "yes", "supported", "entailment", "fully attributable")
-_UNSUPPORTED = ("0", "false", "no", "unsupported", "neutral", "contradiction", "not fully attributable")
+_SUPPORTED = ("1", "true", "yes", "y", "supported", "entailment", "fully attributable")
+_UNSUPPORTED = ("0", "false", "no", "n", "unsupported", "neutral", "contradiction", "not fully attributable")
 # A generic reply states nothing that a source could support.
 _UNDECIDED = ("", "generic")
 _MEANINGS = dict.fromkeys(_SUPPORTED, True) | dict.fromkeys(_UNSUPPORTED, False) | dict.fromkeys(_UNDECIDED)
@@ -55,7 +55,7 @@ def _rows(path: Path, file: PairFile, is_table: bool) -> Iterator[Row]:
 
 def _labelled(row: Row, is_table: bool) -> Iterator[Labelled]:
     if "sentences" not in row.values:
-        yield Labelled(Pair.of(row, is_table), _meaning(row))
+        yield Labelled(Pair.of(row, is_table), meaning(row))
         return
     try:
         sentences = [
@@ -68,20 +68,21 @@ def _labelled(row: Row, is_table: bool) -> Iterator[Labelled]:
             '[{"sentence": "It rained.", "responses": [{"response": "yes"}]}].'
         ) from error
     for text, responses in sentences:
-        votes = [_meaning(replace(row, values={"label": response})) for response in responses]
+        votes = [meaning(replace(row, values={"label": response})) for response in responses]
         lead = votes.count(True) - votes.count(False)
         pair = Pair.of(replace(row, values={"source": row.values["source"], "text": text}), is_table)
         yield Labelled(pair, lead > 0 if lead else None)
 
 
-def _meaning(row: Row) -> bool | None:
+def meaning(row: Row) -> bool | None:
+    """Of the row's `label`."""
     label = row.text("label")
     word = label.casefold()
     with suppress(ValueError):  # a column with gaps turns 1 into 1.0, or into 1,00 in a spreadsheet
         word = f"{float(word.replace(',', '.')):.17g}"
     if word not in _MEANINGS:
         raise FactbenchError(
-            f"{row.where}: the label {label[:40]!r} is unclear. Write 1 if the source supports the text "
-            "and 0 if not, or leave it blank."
+            f"{row.where}: the label {label[:40]!r} is unclear. Write 1 or yes if the source supports the "
+            "text and 0 or no if not, or leave it blank."
         )
     return _MEANINGS[word]

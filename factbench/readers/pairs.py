@@ -1,6 +1,5 @@
 """Files of sources and texts, for `check` and `audit`."""
 
-import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from factbench.hashing import digest
 from factbench.interfaces import Plugin
 from factbench.options import option
 from factbench.readers import read_columns
-from factbench.readers.files import MOST_CHARACTERS, open_text, reading
+from factbench.readers.files import MOST_CHARACTERS, checked_encoding, open_text, reading
 from factbench.readers.rows import Columns, MissingColumn, Row
 from factbench.readers.tables import read_records
 from factbench.records import Input
@@ -47,12 +46,7 @@ class PairFile(Plugin):
     quoted: bool | None = option(None, "Whether quotation marks enclose a delimited file's fields")
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding)
-        except LookupError as error:
-            raise ValueError(f"{self.encoding!r} is not a text encoding.") from error
-        if codecs.lookup(self.encoding).name == "utf-8":
-            self.encoding = "utf-8-sig"
+        self.encoding = checked_encoding(self.encoding)
 
     def names(self, is_table: bool) -> dict[str, Sequence[str]]:
         """What the columns of sources and texts may be called."""

@@ -16,7 +16,7 @@ from factbench.errors import FactbenchError
 from factbench.store.models import Base
 
 #: Every schema version, oldest first. Knowing them here spares most commands the import of Alembic.
-VERSIONS = ("0001",)
+VERSIONS = ("0001", "0002")
 _BUSY_SECONDS = 120
 _NAME_ANOTHER = "Name another with --db or FACTBENCH_DB."
 

@@ -78,6 +78,8 @@ class Score(Base):
     warnings: Mapped[list[Any]]
     scheme: Mapped[int]
     replicates: Mapped[bytes]
+    #: The score on parts of the examples: {"source length" or "group": [{label, n, value, low, high}]}.
+    slices: Mapped[dict[str, Any] | None]
 
 
 class StoredExample(Base):
@@ -111,6 +113,18 @@ class StoredVerdicts(Base):
     judge: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     verdicts: Mapped[list[Any]]
+
+
+class Rating(Base):
+    """One person's answer to whether an output's source supports it."""
+
+    __tablename__ = "ratings"
+
+    run_id: Mapped[int] = _of_run()
+    position: Mapped[int] = mapped_column(primary_key=True)
+    sample: Mapped[int] = mapped_column(primary_key=True)
+    rater: Mapped[str] = mapped_column(primary_key=True)
+    supported: Mapped[bool]
 
 
 class CurvePoint(Base):

@@ -9,7 +9,10 @@ from sqlalchemy.orm import Session
 
 from factbench.errors import UsageError, unknown
 from factbench.records import Example, Record
-from factbench.store.models import DONE, CurvePoint, Output, Run, StoredExample, StoredVerdicts
+from factbench.store.models import DONE, CurvePoint, Output, Rating, Run, StoredExample, StoredVerdicts
+
+#: Ids, `last` or systems' names.
+References = int | str | Iterable[int | str]
 
 
 class Evaluated(NamedTuple):
@@ -48,7 +51,7 @@ def is_ids(reference: int | str) -> bool:
     return all(part.strip().isdecimal() for part in str(reference).split(","))
 
 
-def find_runs(session: Session, references: int | str | Iterable[int | str]) -> list[Run]:
+def find_runs(session: Session, references: References) -> list[Run]:
     """Like `find_run`, but 4,5,6 is three ids, and a system's name all its runs, oldest first."""
     if isinstance(references, Iterable) and not isinstance(references, str):
         runs = [run for reference in references for run in find_runs(session, reference)]
@@ -84,20 +87,32 @@ def replaced_by(session: Session, run: Run) -> Run | None:
 def evaluated(
     session: Session, run: Run, limit: int | None = None, positions: Sequence[int] | None = None
 ) -> list[Evaluated]:
-    query = select(Output, StoredExample).join(StoredExample).where(Output.run_id == run.id)
+    stored = StoredExample
+    columns = (stored.id, stored.source, stored.references, stored.records, stored.group)
+    query = select(Output.position, Output.texts, *columns).join(stored).where(Output.run_id == run.id)
     if positions is not None:
         query = query.where(Output.position.in_(positions))
-    found = []
-    for output, stored in session.execute(query.order_by(Output.position).limit(limit)):
-        records = tuple(Record(*record) for record in stored.records)
-        example = Example(stored.id, stored.source, tuple(stored.references), (), records, stored.group)
-        found.append(Evaluated(output.position, example, tuple(output.texts)))
-    return found
+    rows = session.execute(query.order_by(Output.position).limit(limit))
+    return [
+        Evaluated(
+            position,
+            Example(name, source, tuple(references), (), tuple(map(Record._make, records)), group),
+            tuple(texts),
+        )
+        for position, texts, name, source, references, records, group in rows
+    ]
 
 
-def verdicts(session: Session, run: Run, judge: str) -> dict[int, list[Any]]:
-    query = select(StoredVerdicts).where(StoredVerdicts.run_id == run.id, StoredVerdicts.judge == judge)
-    return {row.position: row.verdicts for row in session.scalars(query)}
+def verdicts(session: Session, run: Run) -> dict[int, list[Any]]:
+    """By position, those of the judge that scored the run last."""
+    query = select(StoredVerdicts.position, StoredVerdicts.verdicts).where(
+        StoredVerdicts.run_id == run.id, StoredVerdicts.judge == run.provenance.get("judge", "")
+    )
+    return {row.position: row.verdicts for row in session.execute(query)}
+
+
+def ratings(session: Session, run: Run) -> list[Rating]:
+    return list(session.scalars(select(Rating).where(Rating.run_id == run.id)))
 
 
 def curves(session: Session, run: Run) -> dict[str, list[tuple[int, float | None]]]:

@@ -84,13 +84,15 @@ class Recorder:
             insert_rows(session, CurvePoint, rows, on_conflict="REPLACE")
 
     def add_score(self, score: Score) -> None:
-        """It replaces a score of the same signature."""
-        score.run_id = self.run_id
         with self.database.writing() as session:
-            session.execute(
-                delete(Score).where(Score.run_id == self.run_id, Score.signature == score.signature)
-            )
-            session.add(score)
+            replace_score(session, self.run_id, score)
+
+
+def replace_score(session: Session, run_id: int, score: Score) -> None:
+    """It takes the place of a score of the same signature."""
+    score.run_id = run_id
+    session.execute(delete(Score).where(Score.run_id == run_id, Score.signature == score.signature))
+    session.add(score)
 
 
 def insert_rows(

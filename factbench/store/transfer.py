@@ -11,8 +11,19 @@ from sqlalchemy.orm import Session
 from factbench.errors import FactbenchError, UsageError
 from factbench.store import queries
 from factbench.store.database import Database
-from factbench.store.models import DONE, Base, CurvePoint, Output, Run, Score, StoredExample, StoredVerdicts
+from factbench.store.models import (
+    DONE,
+    Base,
+    CurvePoint,
+    Output,
+    Rating,
+    Run,
+    Score,
+    StoredExample,
+    StoredVerdicts,
+)
 from factbench.store.recording import insert_rows
+from factbench.text import without_quotes
 
 MOST_CURVE_POINTS = 20
 _TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".md", ".tex", ".xlsx", ".parquet")
@@ -78,7 +89,7 @@ def _read(database: Database, run_id: int) -> dict[type[Base], Rows]:
             Run: rows(session, Run, Run.id == run_id),
             StoredExample: rows(session, StoredExample, examples),
         }
-        for table in (Output, StoredVerdicts, CurvePoint, Score):
+        for table in (Output, StoredVerdicts, Rating, CurvePoint, Score):
             tables[table] = rows(session, table, table.run_id == run_id)
     return tables
 
@@ -87,7 +98,7 @@ def _without_text(tables: dict[type[Base], Rows]) -> dict[type[Base], Rows]:
     """Error messages go too, since a plugin's may quote an example."""
     run: dict[str, Any] = tables[Run][0] | {"has_text": False, "error": None, "suspects": []}
     for holder in (run, *tables[Score]):
-        holder["warnings"] = [warning.partition(" First error: ")[0] for warning in holder["warnings"]]
+        holder["warnings"] = list(map(without_quotes, holder["warnings"]))
     curves: dict[str, Rows] = {}
     for point in tables[CurvePoint]:
         curves.setdefault(point["name"], []).append(point)

@@ -67,7 +67,7 @@ class Tokenised(Metric):
 
 
 def _look_tokenised(texts: Sequence[str]) -> bool | None:
-    """Whether most stops, commas and question marks stand apart from their words; `None` if there are none."""
+    """Whether most stops, commas and question marks stand apart from their words; `None` without any."""
     spaces = [space for text in texts for space in _PUNCTUATION.findall(text)]
     return 2 * spaces.count(" ") > len(spaces) if spaces else None
 

@@ -105,10 +105,11 @@ def test_a_wide_board_shows_every_digit(run, cli, monkeypatch, columns):
         monkeypatch.setenv("TTY_COMPATIBLE", "1")
     text = cli("leaderboard").stdout
     assert all(f"{score['value']:.2f} ±" in text for score in scores.values())
-    assert (text.count("shuffler") > 1) == bool(columns)
+    assert max(map(len, re.sub(r"\x1b\[\d+m", "", text).splitlines())) <= int(columns or 80)
 
 
-def test_text_stays_text_in_a_terminal(run, score, cli):
+def test_text_stays_text_in_a_terminal(run, score, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
     run("unruly", "--set", "does=markup")
     score(HOSTILE)
     for result in (
@@ -136,6 +137,11 @@ def test_text_stays_text_in_exported_boards(score, cli):
     latex = cli("leaderboard", "--format", "latex").stdout
     assert r"a\_b \& *c* \textbackslash{}input\{x\} & \textbf{100.00 $\pm$0.00} \\" in latex
     assert latex.isascii()
+    score("[/INST] 50% & _x_ <script> \x1b")
+    for call in (["leaderboard"], ["compare", 3, 2]):
+        assert r"\[/INST\] 50% \& \_x\_ \<script\> \\x1b" in cli(*call, "--format", "markdown").stdout
+        escaped = r"{[}/INST{]} 50\% \& \_x\_ \textless{}script\textgreater{} \textbackslash{}x1b"
+        assert escaped in cli(*call, "--format", "latex").stdout
 
 
 def test_a_score_that_only_some_seeds_have_says_so_in_every_format(run, cli):

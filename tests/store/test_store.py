@@ -14,7 +14,7 @@ from factbench.store.database import VERSIONS
 from factbench.store.models import Base, Output
 from helpers import COMMAND, ROOT, WORDS
 
-TEXT_TABLES = ("examples", "outputs", "verdicts")
+TEXT_TABLES = ("examples", "outputs", "verdicts", "ratings")
 
 
 def query(path, statement):
@@ -35,6 +35,20 @@ def test_the_migrations_build_the_models():
         assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
     scripts = ScriptDirectory(str(ROOT / "factbench/store/migrations")).walk_revisions()
     assert [script.revision for script in scripts][::-1] == list(VERSIONS)
+
+
+def test_a_database_of_the_first_schema_opens_whole(data, tmp_path):
+    run(data)
+    before = factbench.show(1)
+    for undo in (
+        "DROP TABLE ratings",
+        "ALTER TABLE scores DROP slices",
+        "UPDATE alembic_version SET version_num = '0001'",
+    ):
+        query(tmp_path / "test.db", undo)
+    before["scores"]["factual"]["slices"] = {}
+    assert factbench.show(1) == before
+    assert query(tmp_path / "test.db", "PRAGMA foreign_key_check") == []
 
 
 def test_an_orphan_row_is_refused(data):
@@ -98,7 +112,7 @@ def test_deleting_keeps_what_other_runs_share_and_never_reuses_an_id(data, tmp_p
     with pytest.raises(UsageError, match="ids only"):
         factbench.delete("last")
     assert factbench.delete(2) == {"deleted": [2]}
-    assert text_rows(tmp_path / "test.db") == [10, 10, 10]
+    assert text_rows(tmp_path / "test.db") == [10, 10, 10, 0]
     assert run(data)["id"] == 3
 
 
@@ -120,7 +134,7 @@ def test_an_export_without_text_still_ranks_and_compares(folder, data, tmp_path)
     factbench.export("bare.db", without_text=True)
     assert not any(word.encode() in (tmp_path / "bare.db").read_bytes() for word in [*WORDS, "choked"])
     assert factbench.leaderboard(db="bare.db") == factbench.leaderboard()
-    assert factbench.compare(1, 3, db="bare.db") == factbench.compare(1, 3)
+    assert factbench.compare(1, 3, db="bare.db") == factbench.compare(1, 3, examples=0)
     curve = factbench.show(1, db="bare.db")["curves"]["loss"]
     assert (len(curve), curve[-1]) == (20, [100, 0.01])
     with pytest.raises(FactbenchError, match="has no text"):
@@ -158,6 +172,7 @@ def test_an_export_never_overwrites_unasked(data, tmp_path):
 def test_the_committed_results_are_small_and_hold_no_text():
     path = ROOT / "results.db"
     assert path.stat().st_size < 10_000_000
-    assert text_rows(path) == [0, 0, 0]
+    assert text_rows(path) == [0, 0, 0, 0]
     assert query(path, "SELECT count(*) FROM runs WHERE has_text OR error IS NOT NULL") == [(0,)]
+    assert query(path, "SELECT count(*) FROM scores WHERE metric = 'human'") == [(0,)]
     assert "fa_cvae" in [row["system"] for row in factbench.leaderboard("mnli", db=path)[0]["rows"]]

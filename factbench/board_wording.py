@@ -3,15 +3,42 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from factbench.cli.printing import metric_label, number
+from factbench.figures import judged_by, metric_label, with_margin
 from factbench.options import DEFAULT_PRESET, as_typed
 from factbench.text import counted, one_line
 
 Json = Mapping[str, Any]
-LEGEND = (
-    "± spans the 95% interval. {} marks the best score and its ties.",
-    "Rank is 1 + the number of significantly better rows.",
-)
+
+
+def legend(mark: str) -> str:
+    return (
+        f"± spans the 95% bootstrap interval. {mark} marks the best score and those not significantly worse, "
+        "by paired tests at 5% with Holm's correction. Rank is 1 + the number of significantly better rows."
+    )
+
+
+def caption_of(board: Json, boards: Sequence[Json], mark: str) -> str:
+    sentences = [f"{title_of(board, boards)}.", judged_by(board["metrics"].values()), legend(mark)]
+    if any(row["reference_row"] for row in board["rows"]):
+        sentences.append("Rows marked ref are for reference, and unranked.")
+    return one_line(" ".join([*sentences, *(f"{note}." for note in notes_of(board))]))
+
+
+def why_apart(board: Json, boards: Sequence[Json]) -> str:
+    """Why it is not part of the nearest earlier board of its dataset; empty for the first."""
+    earlier = [other for other in boards[: boards.index(board)] if other["dataset"] == board["dataset"]]
+    if not earlier:
+        return ""
+    other = max(earlier, key=lambda other: (other["split"] == board["split"], other["n"] == board["n"]))
+    if other["split"] != board["split"]:
+        why = f"it is of the split {board['split']}, not {other['split']}"
+    elif other["pooled_references"] != board["pooled_references"]:
+        why = "one of the two pools a source's references"
+    elif other["n"] != board["n"]:
+        why = f"it has {counted(board['n'], 'example')}, not {other['n']:,}: another --limit, or other data"
+    else:
+        why = "it has as many examples, but their sources or references differ"
+    return one_line(f"Apart from the board of run {other['rows'][0]['runs'][-1]}, as {why}.")
 
 
 def title_of(board: Json, boards: Sequence[Json]) -> str:
@@ -58,15 +85,12 @@ def heading_of(name: str, board: Json) -> str:
     return one_line(metric_label(name, board["metrics"]))
 
 
-def figure_of(row: Json, metric: str, mark: str = "{}") -> str:
-    """The margin is the interval's longer side. `mark` formats the best score."""
+def figure_of(row: Json, metric: str) -> str:
     score = row["scores"].get(metric)
     if score is None:
         return "-"
-    margin = max(score["value"] - score["low"], score["high"] - score["value"])
     seeds = f" ({counted(score['seeds'], 'seed')})" if score["seeds"] < len(row["runs"]) else ""
-    figure = f"{number(score['value'])} ±{number(margin)}{seeds}"
-    return mark.format(figure) if score["best"] else figure
+    return with_margin(score) + seeds
 
 
 def notes_of(board: Json) -> Iterator[str]:

@@ -1,0 +1,55 @@
+"""Rating outputs by people."""
+
+from pathlib import Path
+from typing import Any
+
+from factbench.errors import UsageError
+from factbench.rating.agreement import agreement
+from factbench.rating.human import METRIC
+from factbench.rating.sheets import read_sheet, write_sheet
+from factbench.rating.task import Task, rater_name
+from factbench.splits import StrPath
+from factbench.store import Database, queries
+from factbench.summaries import summary
+
+
+def rate(
+    runs: queries.References,
+    rater: str | None = None,
+    *,
+    out: StrPath | None = None,
+    sheet: StrPath | None = None,
+    limit: int = 100,
+    seed: int = 1,
+    encoding: str = "utf-8",
+    db: StrPath | None = None,
+) -> dict[str, Any]:
+    """The runs' ratings so far, after reading the rater's filled-in `sheet` or writing one to `out`.
+
+    A sheet has one output of each run for `limit` examples, blind and shuffled.
+    """
+    if out is not None and sheet is not None:
+        raise UsageError("--out writes a sheet and --from reads one. Give one of the two.")
+    database = Database(db)
+    task = Task(database, runs, seed)
+    progress = None
+    if not (rater is None and out is None and sheet is None):
+        name = rater_name(rater)
+        items = task.sample(limit, name)
+        if out is not None:
+            write_sheet(Path(out).expanduser(), items, task.answers(name))
+        if sheet is not None:
+            task.save(name, read_sheet(Path(sheet).expanduser(), task.items, encoding))
+        answers = task.answers(name)
+        progress = {"name": name, "rated": len(answers), "left": sum(i.id not in answers for i in items)}
+    task.update_scores()
+    with database.reading() as session:
+        rated = [queries.find_run(session, run.id) for run in task.runs]
+        return {
+            "runs": [
+                {"id": run.id, "system": run.system, METRIC: summary(session, run)["scores"].get(METRIC)}
+                for run in rated
+            ],
+            "ratings": agreement(session, rated),
+            "rater": progress,
+        }

@@ -1,0 +1,62 @@
+"""Examples with their outputs and evidence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from factbench.cli.printing import print_line, print_passage
+from factbench.text import counted, one_line
+
+Json = Mapping[str, Any]
+_SOURCE_CHARACTERS = 1500
+
+
+def print_examples(run: Json) -> None:
+    """The least supported, or where there is no judge the first."""
+    if run["least_supported"]:
+        print_line("\nLeast supported outputs", "bold")
+    for found in run["least_supported"]:
+        _print_example(found, found["references"])
+        _print_output("output", found, found["source"])
+    for example in () if run["least_supported"] else run["examples"]:
+        _print_example(example, example["references"])
+        for text in example["outputs"]:
+            print_passage("output", text)
+    if not run["has_text"]:
+        print_line("\nThis run was exported without its text, so it has no examples.")
+
+
+def print_differences(differences: Json) -> None:
+    first, second = differences["runs"]
+    if differences["examples"]:
+        print_line(f"\nWhere runs {first} and {second} differ most in {differences['by']}", "bold")
+    for found in differences["examples"]:
+        gap = f": mean support {found['gap']:+.2f}" if differences["by"] == "support" else ""
+        _print_example(found, (), gap)
+        _print_output(f"run {first}", found["first"], found["source"])
+        _print_output(f"run {second}", found["second"], found["source"])
+
+
+def _print_example(example: Json, references: Sequence[str], more: str = "") -> None:
+    print_line("\n" + one_line(f"Example {example['id']}{more}"), "bold")
+    left = len(example["source"]) - _SOURCE_CHARACTERS
+    cut = f" [and {counted(left, 'character')} more]" if left > 0 else ""
+    print_passage("source", example["source"][:_SOURCE_CHARACTERS] + cut)
+    for reference in references:
+        print_passage("reference", reference)
+
+
+def _print_output(label: str, found: Json, source: str) -> None:
+    support = "" if found["support"] is None else f", support {found['support']:.2f}"
+    print_passage(label + support, found["output"] or "(empty)")
+    for claim in (claim for claim in found["claims"] if claim["flag"]):
+        if claim["relation"]:
+            cell = claim["evidence"] or "no such cell"
+            fault = f'"{claim["text"]}" states {" | ".join(claim["relation"])}; the table has {cell}'
+            print_passage("unsupported", fault)
+            continue
+        if claim["text"] != found["output"].strip():
+            print_passage(f"unsupported, {claim['support']:.2f}", claim["text"])
+        if claim["evidence"]:
+            print_passage(
+                "evidence", "the whole source" if claim["evidence"] == source else claim["evidence"]
+            )

@@ -1,0 +1,107 @@
+"""The command that asks people for their ratings."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+import factbench
+from factbench.cli import parameters
+from factbench.cli.printing import print_json, print_line, print_passage, print_table
+from factbench.figures import interval, number
+from factbench.text import counted, one_line
+
+_KEYS = "y yes, n no, s skip, b back, q quit"
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@click.option("--rater", metavar="NAME", help="Who is rating. Without it, the ratings so far are summed up.")
+@click.option("--limit", default=100, show_default=True, help="Examples to rate for each run; 0 for all.")
+@click.option("--seed", default=1, show_default=True, help="Picks the examples. Give all raters the same.")
+@click.option("--out", metavar="FILE", help="Write the sample as a sheet to fill in, such as ann.csv.")
+@click.option("--from", "sheet", metavar="FILE", help="Read a filled-in sheet.")
+@click.option("--encoding", default="utf-8", show_default=True, help="That of the sheet to read.")
+@parameters.database
+@parameters.output_format()
+def rate(runs: Sequence[str], rater: str | None, form: str, **given: Any) -> None:
+    """Rate a sample of outputs by hand, blind to the run that wrote each.
+
+    Every answer is saved at once, and the same command goes on where you stopped.
+    """
+    database = parameters.chosen_database()
+    in_terminal = rater is not None and given["out"] is None and given["sheet"] is None
+    if in_terminal:
+        _ask(database, runs, rater, given["limit"], given["seed"])
+    result = factbench.rate(runs, rater, db=database, **given)
+    if form == "json":
+        print_json(result)
+        return
+    if progress := result["rater"]:
+        rated = counted(progress["rated"], "text")
+        print_line(f"{progress['name']} has rated {rated}, with {progress['left']:,} to go.")
+    if given["out"] is not None:
+        print_line(one_line(f"Wrote {given['out']}. In its last column, write yes if the source supports"))
+        print_line("everything that the text says, and no if not. Then give it to this command as --from.")
+    elif not (in_terminal and progress["left"]):  # scores would sway a rater who is not done
+        _print_ratings(result)
+
+
+def _ask(database: str | None, runs: Sequence[str], rater: str | None, limit: int, seed: int) -> None:
+    from factbench.rating.task import QUESTION, Task, rater_name
+    from factbench.store import Database
+
+    task, name = Task(Database(database), runs, seed), rater_name(rater)
+    items, answers = task.sample(limit, name), task.answers(name)
+    # Those that are done come first, so that `b` reaches them.
+    items.sort(key=lambda item: item.id not in answers)
+    at = sum(item.id in answers for item in items)
+    terminal = Console(stderr=True, highlight=False)
+    while at < len(items):
+        item = items[at]
+        terminal.rule(f"{at + 1} of {len(items)}")
+        print_passage("source", item.source, terminal)
+        terminal.print()
+        print_passage("text", item.text.strip() or "(empty)", terminal, "bold")
+        before = {True: " You said yes.", False: " You said no.", None: ""}[answers.get(item.id)]
+        terminal.print(Text(f"\n{QUESTION}{before}\n{_KEYS}: "), end="")
+        terminal.print(key := _key())
+        if key == "q":
+            return
+        if key in "yn":
+            answers[item.id] = key == "y"
+            task.save(name, {item.id: key == "y"})
+        at = max(at - 1, 0) if key == "b" else at + 1
+
+
+def _key() -> str:
+    """Other keys do nothing. Ctrl-C and the end of the input quit."""
+    while True:
+        try:
+            key = (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+        except (KeyboardInterrupt, EOFError):
+            return "q"
+        if key in {*"ynsbq"}:
+            return key
+
+
+def _print_ratings(result: Mapping[str, Any]) -> None:
+    from factbench.rating.agreement import in_words
+
+    if not any(run["human"] for run in result["runs"]):
+        print_line("No one has rated these runs. Begin with --rater NAME.")
+        return
+    rows = [
+        [str(run["id"]), run["system"]]
+        + ([number(score["value"]), interval(score), f"{score['n']:,}"] if (score := run["human"]) else ["-"])
+        for run in result["runs"]
+    ]
+    print_table(["run", "system", "human ↑", "95% interval", "rated"], rows, numbers=(2, 3, 4))
+    for line in in_words(result["ratings"]) if result["ratings"] else ():
+        print_line(one_line(line))
+
+
+COMMANDS = (rate,)

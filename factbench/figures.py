@@ -1,0 +1,68 @@
+"""Numbers, metrics and judges as every table names them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from factbench.options import as_typed
+
+_LONGEST_TRAIT = 30
+
+
+def number(value: float, sign: str = "") -> str:
+    """Two decimals, unless they would show a small number as zero."""
+    return f"{value:{sign}.2g}" if 1e-9 < abs(value) < 0.005 else f"{value:{sign}z.2f}"
+
+
+def metric_label(name: str, metrics: Mapping[str, Mapping[str, Any]]) -> str:
+    """With what sets it apart from its variants, if that is short: their numbers differ between tables."""
+
+    def parts(other: str) -> list[str]:
+        return re.split(r"[|()]", metrics[other]["signature"])
+
+    variants = [parts(other) for other in metrics if other.partition("#")[0] == name.partition("#")[0]]
+    own = " ".join(part for part in parts(name) if not all(part in variant for variant in variants))
+    return (
+        name
+        + (f" ({own})" if 0 < len(own) <= _LONGEST_TRAIT else "")
+        + arrow(metrics[name]["higher_is_better"])
+    )
+
+
+def arrow(higher_is_better: bool | None) -> str:
+    return {True: " ↑", False: " ↓", None: ""}[higher_is_better]
+
+
+def interval(score: Mapping[str, Any], sign: str = "") -> str:
+    return "" if score["low"] is None else f"{number(score['low'], sign)} to {number(score['high'], sign)}"
+
+
+def with_margin(score: Mapping[str, Any]) -> str:
+    """The margin is the interval's longer side."""
+    margin = max(score["value"] - score["low"], score["high"] - score["value"])
+    return f"{number(score['value'])} ±{number(margin)}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def judge_name(signature: str) -> str:
+    """From a critic's signature: its name, and its model if it has one."""
+    name, *parts = signature.split("|")
+    models = [part.removeprefix("model:") for part in parts if part.startswith("model:")]
+    return f"{name} ({models[0]})" if models else name
+
+
+def judged_by(scores: Iterable[Mapping[str, Any]]) -> str:
+    """A sentence that names the judges in these scores' signatures."""
+    signatures = (score["signature"].partition("|judge:(")[2].removesuffix(")") for score in scores)
+    judges = dict.fromkeys(map(judge_name, filter(None, signatures)))
+    return f"Judged by {' and '.join(judges)}." if judges else "No judge is involved."
+
+
+def spelt(value: Any) -> str:
+    """A value of a run's record, on one line."""
+    if isinstance(value, dict):
+        return " ".join(f"{key}={as_typed(item)}" for key, item in value.items())
+    return as_typed(value)

@@ -1,0 +1,1 @@
+"""Rating by people: the blind sample, its sheets, the `human` score and agreement."""

@@ -1,0 +1,38 @@
+"""The `human` score: the share of raters' answers that are yes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+
+from factbench.estimation import Estimator
+from factbench.store import Database, Score, queries
+from factbench.store.recording import replace_score
+
+METRIC = "human"
+
+
+def update_scores(database: Database, run_ids: Iterable[int]) -> None:
+    """Examples weigh alike, however many people rated them. A run without ratings is left as it is."""
+    for run_id in run_ids:
+        # One transaction, or two raters who finish together could each leave out the other.
+        with database.writing() as session:
+            run = queries.find_run(session, run_id)
+            if not (ratings := queries.ratings(session, run)):
+                continue
+            rows = queries.evaluated(session, run)
+            votes = defaultdict(list)
+            for rating in ratings:
+                says_something = bool(rows[rating.position].outputs[rating.sample].strip())
+                votes[rating.position].append(100.0 * (rating.supported and says_something))
+            shares = [[fmean(votes[row.position])] if row.position in votes else None for row in rows]
+            figures = Estimator([row.example for row in rows]).figures(shares, lambda sums, n: sums[0] / n)
+            score = Score(
+                metric=METRIC,
+                signature=f"{METRIC}|v1",
+                higher_is_better=True,
+                bounds=[0, 100],
+                self_judged=False,
+                warnings=[],
+                **figures,
+            )
+            replace_score(session, run_id, score)

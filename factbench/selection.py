@@ -1,0 +1,35 @@
+"""The runs that a command's --run and --dataset stand for."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from factbench.errors import UsageError, unknown
+from factbench.interfaces import Dataset
+from factbench.registry import installed
+from factbench.splits import StrPath
+from factbench.store import DONE, Run, queries
+
+
+def choose_runs(session: Session, references: queries.References, dataset: StrPath | None) -> list[Run]:
+    """All runs, unless some are named."""
+    named = queries.find_runs(session, references)
+    if named and all(run.status != DONE for run in named):
+        raise UsageError(f"Run {named[-1].id} is {named[-1].status}. Only finished runs are ranked.")
+    runs = named or queries.all_runs(session)
+    if dataset is None:
+        return runs
+    chosen = on_dataset(runs, dataset)
+    if not chosen and not Path(dataset).exists() and str(dataset) not in installed().names(Dataset):
+        raise unknown("dataset", str(dataset), {*installed().names(Dataset), *(run.dataset for run in runs)})
+    return chosen
+
+
+def on_dataset(runs: Sequence[Run], dataset: StrPath) -> list[Run]:
+    """Those on the boards of the dataset as it was typed then, or else of any dataset of its name."""
+    as_given = {run.board for run in runs if run.settings["dataset"] == os.fspath(dataset)}
+    name = Path(dataset).resolve().name
+    boards = as_given or {run.board for run in runs if run.dataset == name}
+    return [run for run in runs if run.board in boards]
