@@ -36,6 +36,7 @@ def compare_runs(
             scores[name] = difference(before, after)._asdict() | {
                 "first": before.value,
                 "second": after.value,
+                "n": rows[0].scores[column][0].n,
                 "seeds": [len(row.scores[column]) for row in rows],
                 "signature": column.signature,
                 "higher_is_better": rows[0].scores[column][0].higher_is_better,

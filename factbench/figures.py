@@ -61,6 +61,15 @@ def judged_by(scores: Iterable[Mapping[str, Any]]) -> str:
     return f"Judged by {' and '.join(judges)}." if judges else "No judge is involved."
 
 
+def partly_scored(result: Mapping[str, Any]) -> list[str]:
+    """A sentence for each score of a comparison that covers only some of the examples."""
+    return [
+        f"{name} is on {score['n']:,} of them."
+        for name, score in result["scores"].items()
+        if score["n"] < result["n"]
+    ]
+
+
 def spelt(value: Any) -> str:
     """A value of a run's record, on one line."""
     if isinstance(value, dict):

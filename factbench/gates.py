@@ -29,18 +29,20 @@ def checked_floors(given: Floors, metrics: Sequence[Metric]) -> dict[str, float]
             raise UsageError(f"--fail-under {name}={floor}: the floor must be a number.")
         if computed[name].bounds == (0, 100) and not (floor == 0 or 1 <= floor <= 100):
             raise UsageError(f"--fail-under {name}={floor:g}: {name} is in percent. Give from 1 to 100.")
-        floors[name] = float(floor)
+        floors[name] = max(float(floor), floors.get(name, -math.inf))
     return floors
 
 
 def hold_to(floors: Mapping[str, float], run: dict[str, Any]) -> dict[str, Any]:
-    """Return the run if it passes. A score that is missing has not reached its floor."""
+    """Return the run if it passes. A score that is missing, or left examples out, does not."""
     misses = []
     for name, floor in floors.items():
         if name not in run["scores"]:
             misses.append(f"has no {name}")
         elif (value := run["scores"][name]["value"]) < floor:
             misses.append(f"has {name} {value:g}, under {floor:g}")
+        elif unscored := run["n"] - run["scores"][name]["n"]:
+            misses.append(f"has {name} unscored on {unscored:,} of {run['n']:,} examples")
     if misses:
         raise RunFailed(f"Run {run['id']} is recorded, but {' and '.join(misses)}.", run["id"])
     return run

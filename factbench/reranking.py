@@ -74,10 +74,10 @@ class Reranker:
             had_choice = had_choice or any(len(set(row)) > 1 for row in rows)
             yield part, [tuple(max(row[k::samples], key=_merit)[0] for k in range(samples)) for row in judged]
         if unjudged:
-            why = f" ({describe(error)})" if (error := self._judge.first_error) else ""
+            why = f" First error: {describe(error)}" if (error := self._judge.first_error) else ""
             context.warn(
                 f"The reranker gave no verdict on {unjudged:,} of "
-                f"{counted(len(examples) * context.samples, 'candidate')}{why}. They lost to any with one."
+                f"{counted(len(examples) * context.samples, 'candidate')}. They lost to any with one.{why}"
             )
         if not had_choice:
             context.warn(f"Reranking changed nothing: {system.name} wrote one text for all its candidates.")

@@ -9,15 +9,20 @@ from sqlalchemy.orm import Session
 from factbench.errors import UsageError, unknown
 from factbench.interfaces import Dataset
 from factbench.registry import installed
+from factbench.reporting import Reporter
 from factbench.splits import StrPath
 from factbench.store import DONE, Run, queries
 
 
 def choose_runs(session: Session, references: queries.References, dataset: StrPath | None) -> list[Run]:
     """All runs, unless some are named."""
-    named = queries.find_runs(session, references)
+    each = [references] if isinstance(references, int | str) else list(references)
+    named = queries.find_runs(session, each)
     if named and all(run.status != DONE for run in named):
         raise UsageError(f"Run {named[-1].id} is {named[-1].status}. Only finished runs are ranked.")
+    for run in named if all(map(queries.is_ids, each)) else ():
+        if run.status != DONE:
+            Reporter().warn(f"Run {run.id} is left out, as it is {run.status}.")
     runs = named or queries.all_runs(session)
     if dataset is None:
         return runs

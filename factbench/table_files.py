@@ -10,11 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from factbench.errors import FactbenchError, UsageError
-from factbench.text import storable
+from factbench.text import printable, storable
 
 Rows = Sequence[Mapping[str, Any]]
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 
 
@@ -68,7 +69,7 @@ def _as_text(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
 def _cell(value: Any) -> str:
     if isinstance(value, bool | list | dict):
         return _json(value)
-    return "" if value is None else inert(str(value))
+    return "" if value is None else inert(_CONTROL.sub(lambda found: printable(found[0]), str(value)))
 
 
 def _json(value: Any, indent: int | None = None) -> str:

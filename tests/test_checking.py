@@ -117,7 +117,7 @@ def test_rows_come_back_worst_first_and_none_is_lost(cli):
     assert [row[0] for row in written] == ["3", "4", "2", "0", "1", "5"]
     assert written[2][3:] == ["0.5", "true", "Bo won.", "0.0", "Ada won. [...] Cy left."]
     assert written[4][3:] == [""] * 5
-    assert cli("check", path, "--judge", "lenient").stdout.count("Row ") == 6
+    assert cli("check", path, "--judge", "lenient").stdout.count(f"{path}, line ") == 6
 
 
 def test_a_spreadsheet_s_columns_survive_and_text_stays_text():

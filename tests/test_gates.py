@@ -45,3 +45,10 @@ def test_a_bare_floor_is_for_the_first_metric_that_should_be_high(data, tmp_path
 def test_a_floor_that_cannot_be_meant_is_refused_before_the_run(run, tmp_path, floor, message):
     assert message in run(floor, status=2).stderr
     assert not (tmp_path / "test.db").exists()
+
+
+def test_unscored_examples_fail_and_the_higher_of_two_floors_holds(cli, data):
+    call = ["run", "--system", "shuffler", "--dataset", data, "--judge", "overlap", "--metric", "factual"]
+    assert "unscored on" in cli(*call, "--set", "judge.chokes_on=blah", "--fail-under", 1, status=1).stderr
+    for first in ("99", "factual=99"):
+        assert "under 99" in cli(*call, "--fail-under", first, "--fail-under", 1, status=1).stderr

@@ -57,8 +57,9 @@ def hand_in(runs, rater, rows, answer=lambda text: "no" if "blah" in text else "
 
 def test_raters_get_one_blind_sample_in_orders_of_their_own(runs):
     ann, bo = (sheet(runs, name, limit=20) for name in ("ann", "bo"))
-    assert ann != bo and sorted(ann, key=str) == sorted(bo, key=str)
-    assert list(ann[0]) == ["item", "source", "text", "supported"]
+    first, second = ([row["item"] for row in rows] for rows in (ann, bo))
+    assert first != second and sorted(first) == sorted(second)
+    assert list(ann[0]) == ["rater", "item", "source", "text", "supported"]
     assert len(ann) == 40 and len({row["source"] for row in ann}) == 20
     assert 5 < sum(len(row["text"].split()) == 5 for row in ann[:20]) < 15
     assert {row["item"] for row in ann} < {row["item"] for row in sheet(runs, "ann", limit=30)}
@@ -111,7 +112,7 @@ def test_keys_are_saved_and_a_rater_resumes(runs):
     first = typed("yxNq", 1, 2, "--rater", "ann", "--limit", 3)
     assert not re.search("shuffler|first_words|[Rr]un|human", first.output)
     assert "2 texts, with 4 to go" in first.stdout and sorted(row[4] for row in stored()) == [0, 1]
-    second = typed("bby\ny\nsyyy", 1, 2, "--rater", "ann", "--limit", 3)
+    second = typed("bbyes\nyes\nlyyy", 1, 2, "--rater", "ann", "--limit", 3)
     assert "3 of 6" in second.stderr.splitlines()[0] and "You said no" in second.stderr
     assert [row[4] for row in stored()] == [1] * 5
     assert re.search(r"shuffler +100\.00", typed("y", 1, 2, "--rater", "ann", "--limit", 3).stdout)
@@ -138,7 +139,10 @@ def test_a_text_that_two_runs_share_is_asked_once_and_an_empty_one_earns_nothing
     for name in ("one", "two"):
         factbench.score(data, "out.txt", name, metrics=["length"])
     rows = sheet("1,2", "ann", limit=0)
-    assert len(rows) == 80 and {row["text"] for row in rows} == {"", "'=1+1 [/INST] \x1b[2J"}
+    assert len(rows) == 80 and {row["text"] for row in rows} == {
+        "",
+        "'=1+1 [/INST] \x1b[2J".replace("\x1b", "\\x1b"),
+    }
     shown = typed("y" * 80, 1, 2, "--rater", "ann").output
     assert "=1+1 [/INST] \\x1b[2J" in shown and "\x1b" not in shown
     result = factbench.rate([2, 1])
@@ -178,6 +182,16 @@ def test_a_faulty_sheet_saves_nothing(runs, lines, message):
     with pytest.raises(FactbenchError, match=message):
         factbench.rate(1, "ann", sheet="back.csv")
     assert stored() == []
+
+
+def test_a_sheet_is_its_rater_s_and_gaps_are_told(runs, cli):
+    rows = sheet(runs, "bo", limit=5)
+    Path("bo.csv").write_text("rater,item,supported\n" + "".join(f"Bo,{r['item']},y\n" for r in rows[1:]))
+    assert "sheet of 'bo'" in cli("rate", 1, 2, "--rater", "ann", "--from", "bo.csv", status=1).stderr
+    told = cli("rate", 1, 2, "--rater", "bo", "--from", "bo.csv").stderr
+    assert "different examples" in told and "too narrow" in told
+    assert len(hand_in(runs, "cy", rows)["warnings"]) == 1
+    assert "human is on 5 of them." in cli("compare", 1, 2, "--format", "latex").stdout
 
 
 def test_wrong_calls(runs, data):

@@ -28,7 +28,10 @@ def test_a_reranked_run_has_a_row_of_its_own_and_can_be_repeated(data, cli):
     again = cli(*shlex.split(factbench.show(first["id"])["command"])[1:], "--format", "json")
     assert outputs(again) == outputs(first)
     assert sorted(row["runs"] for row in factbench.leaderboard()[0]["rows"]) == [[1], [2], [4]]
-    assert "shuffler (best of 4 by overlap, rerank.chokes_on=zebra)" in cli("leaderboard").stdout
+    assert (
+        "shuffler (best of 4 by overlap, rerank.chokes_on=zebra)"
+        in cli("leaderboard", "--format", "markdown").stdout
+    )
     assert ",best of 2 by overlap," in cli("leaderboard", "--format", "csv").stdout
     assert factbench.rescore(4, metrics=["length"])["status"] == "done"
 

@@ -82,7 +82,12 @@ def check_table(
     pairs = examiner.file.pairs(path, examiner.reads_tables)
     cells = [with_numbers(cast(WholeRow, pair.row).cells) for pair in pairs]
     rows = [
-        {"row": number, **finding(pair.input.source, pair.text, verdict, threshold), "columns": own}
+        {
+            "row": number,
+            "where": pair.row.where,
+            **finding(pair.input.source, pair.text, verdict, threshold),
+            "columns": own,
+        }
         for number, (pair, verdict, own) in enumerate(
             zip(pairs, examiner.verdicts(pairs), cells, strict=True), 1
         )

@@ -5,9 +5,10 @@ from typing import Any
 
 from factbench.errors import UsageError
 from factbench.rating.agreement import agreement
-from factbench.rating.human import METRIC
+from factbench.rating.human import METRIC, doubts
 from factbench.rating.sheets import read_sheet, write_sheet
 from factbench.rating.task import Task, rater_name
+from factbench.reporting import Reporter
 from factbench.splits import StrPath
 from factbench.store import Database, queries
 from factbench.summaries import summary
@@ -37,9 +38,15 @@ def rate(
         name = rater_name(rater)
         items = task.sample(limit, name)
         if out is not None:
-            write_sheet(Path(out).expanduser(), items, task.answers(name))
+            write_sheet(Path(out).expanduser(), name, items, task.answers(name))
         if sheet is not None:
-            task.save(name, read_sheet(Path(sheet).expanduser(), task.items, encoding))
+            before, given = (
+                task.answers(name),
+                read_sheet(Path(sheet).expanduser(), name, task.items, encoding),
+            )
+            task.save(name, given)
+            if changed := sum(before.get(item, answer) != answer for item, answer in given.items()):
+                Reporter().warn(f"The sheet changed {changed:,} of the answers that {name} had given before.")
         answers = task.answers(name)
         progress = {"name": name, "rated": len(answers), "left": sum(i.id not in answers for i in items)}
     task.update_scores()
@@ -52,4 +59,5 @@ def rate(
             ],
             "ratings": agreement(session, rated),
             "rater": progress,
+            "warnings": doubts(rated),
         }

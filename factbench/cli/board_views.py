@@ -20,7 +20,7 @@ from factbench.board_wording import (
 )
 from factbench.cli.board_csv import as_csv
 from factbench.cli.paper_tables import board_table
-from factbench.cli.printing import Cell, fits, make_table, print_json, print_wrapped
+from factbench.cli.printing import Cell, make_table, print_json, print_wrapped, width_of
 
 
 def print_boards(boards: Sequence[Json], form: str) -> None:
@@ -48,17 +48,26 @@ def _print_board(board: Json, terminal: Console) -> None:
     shown: list[str] = []
     is_first = True
     for name in board["metrics"]:
-        if shown and not fits(_table(board, [*shown, name], is_first, terminal.width), terminal):
-            terminal.print(_table(board, shown, is_first, terminal.width), "")
+        if (
+            shown
+            and width_of(_table(board, [*shown, name], is_first, terminal.width), terminal) > terminal.width
+        ):
+            terminal.print(_roomy(_table(board, shown, is_first, terminal.width), terminal), "")
             shown, is_first = [], False
         shown.append(name)
-    terminal.print(_table(board, shown, is_first, terminal.width))
+    terminal.print(_roomy(_table(board, shown, is_first, terminal.width), terminal))
     for note in notes_of(board):
         print_wrapped(note, terminal)
     if warned := [str(row["runs"][-1]) for row in board["rows"] if row["has_warnings"]]:
         runs = f"{'runs' if warned[1:] else 'run'} {', '.join(warned)}"
         print_wrapped(f"`factbench show` has warnings for {runs}.", terminal)
     terminal.print()
+
+
+def _roomy(table: Table, terminal: Console) -> Table:
+    """Labels get the room that the figures leave."""
+    table.columns[1].max_width = terminal.width // 3 + max(terminal.width - width_of(table, terminal), 0)
+    return table
 
 
 def _table(board: Json, metrics: Sequence[str], with_runs: bool, width: int) -> Table:

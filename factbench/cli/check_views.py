@@ -39,7 +39,7 @@ def print_checked_table(result: Json, out: str | None) -> None:
         ids = [f" ({value})" for name, value in row["columns"].items() if name.strip().casefold() == "id"]
         outcome = "unscored" if row["support"] is None else f"support {row['support']:.3f}"
         of = f", weakest of {len(row['claims'])} claims:" if row["claims"][1:] else ""
-        print_line(one_line(f"Row {row['row']}{''.join(ids)}: {outcome}{of}"), "bold")
+        print_line(one_line(f"{row['where']}{''.join(ids)}: {outcome}{of}"), "bold")
         if row["support"] is not None:
             claim = row["weakest_claim"] or "(empty)"
             _print_claim(claim, row["weakest_support"], row["evidence"], result["threshold"])

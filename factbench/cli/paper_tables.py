@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from factbench.board_wording import Json, caption_of, figure_of, heading_of, label_of, rank_of
-from factbench.figures import interval, judged_by, metric_label, number, p_value
+from factbench.figures import interval, judged_by, metric_label, number, p_value, partly_scored
 from factbench.text import counted, one_line
 
 _LATEX = str.maketrans(
@@ -101,8 +101,9 @@ def comparison_table(result: Json) -> PaperTable:
     )
     seeds = " and ".join(counted(len(side["runs"]), "seed") for side in sides)
     board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
+    subject = " ".join([f"{second} minus {first} on {board}.", *partly_scored(result)])
     caption = (
-        f"{second} minus {first} on {board}. {judged_by(result['scores'].values())} Intervals and p are "
+        f"{subject} {judged_by(result['scores'].values())} Intervals and p are "
         "of Welch's two-sided t-test, on the paired bootstrap variance over sources and the variance over "
         f"seeds, with {seeds}. Bold marks p < 0.05, uncorrected for the number of metrics."
     )

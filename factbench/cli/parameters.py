@@ -42,7 +42,8 @@ def _key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[
 
 def _floors(ctx: click.Context, parameter: click.Parameter, given: Sequence[str]) -> dict[str | None, float]:
     pairs = (text.rpartition("=") for text in given)
-    return {name.strip() or None: click.FLOAT(floor, parameter, ctx) for name, _, floor in pairs}
+    floors = [(name.strip() or None, click.FLOAT(floor, parameter, ctx)) for name, _, floor in pairs]
+    return dict(sorted(floors, key=lambda pair: pair[1]))  # of two for one metric, the higher holds
 
 
 def _names(ctx: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[str]:

@@ -68,7 +68,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: 
     console().print(make_table(header, rows, numbers))
 
 
-def fits(table: Table, terminal: Console) -> bool:
-    return (
-        terminal.measure(table, options=terminal.options.update_width(_UNLIMITED)).maximum <= terminal.width
-    )
+def width_of(table: Table, terminal: Console) -> int:
+    """With nothing folded to fit."""
+    return terminal.measure(table, options=terminal.options.update_width(_UNLIMITED)).maximum

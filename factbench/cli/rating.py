@@ -12,9 +12,10 @@ import factbench
 from factbench.cli import parameters
 from factbench.cli.printing import print_json, print_line, print_passage, print_table
 from factbench.figures import interval, number
+from factbench.reporting import Reporter
 from factbench.text import counted, one_line
 
-_KEYS = "y yes, n no, s skip, b back, q quit"
+_KEYS = "y yes, n no, l later, b back, q quit"  # none of them follows in a typed "yes" or "no"
 
 
 @click.command()
@@ -84,7 +85,7 @@ def _key() -> str:
             key = (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
         except (KeyboardInterrupt, EOFError):
             return "q"
-        if key in {*"ynsbq"}:
+        if key in {*"ynlbq"}:
             return key
 
 
@@ -102,6 +103,8 @@ def _print_ratings(result: Mapping[str, Any]) -> None:
     print_table(["run", "system", "human ↑", "95% interval", "rated"], rows, numbers=(2, 3, 4))
     for line in in_words(result["ratings"]) if result["ratings"] else ():
         print_line(one_line(line))
+    for warning in result["warnings"]:
+        Reporter().warn(warning)
 
 
 COMMANDS = (rate,)

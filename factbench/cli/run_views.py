@@ -17,7 +17,7 @@ from factbench.cli.printing import (
     print_line,
     print_table,
 )
-from factbench.figures import interval, metric_label, number, p_value, spelt
+from factbench.figures import interval, metric_label, number, p_value, partly_scored, spelt
 from factbench.reporting import Reporter
 from factbench.text import counted, one_line
 
@@ -100,6 +100,8 @@ def _print_deltas(result: Json) -> None:
     )
     board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
     print_line(one_line(f"{second} minus {first}, on {board}"), "bold")
+    for line in partly_scored(result):
+        print_line(one_line(line))
     rows: list[list[Cell]] = [
         [
             metric_label(name, result["scores"]),

@@ -1,14 +1,16 @@
 """The `human` score: the share of raters' answers that are yes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from factbench.estimation import Estimator
-from factbench.store import Database, Score, queries
+from factbench.store import Database, Run, Score, queries
 from factbench.store.recording import replace_score
 
 METRIC = "human"
+_FEW = 30
+_ROUGH = f"The interval of human is too narrow: under {_FEW} sources are rated, or all have the same rating."
 
 
 def update_scores(database: Database, run_ids: Iterable[int]) -> None:
@@ -32,7 +34,18 @@ def update_scores(database: Database, run_ids: Iterable[int]) -> None:
                 higher_is_better=True,
                 bounds=[0, 100],
                 self_judged=False,
-                warnings=[],
+                warnings=[_ROUGH] if figures["sources"] < _FEW or figures["low"] == figures["high"] else [],
                 **figures,
             )
             replace_score(session, run_id, score)
+
+
+def doubts(runs: Sequence[Run]) -> list[str]:
+    scores = [score for run in runs for score in run.scores if score.metric == METRIC]
+    found = list(dict.fromkeys(warning for score in scores for warning in score.warnings))
+    if len({score.coverage for score in scores}) > 1:
+        found.append(
+            "These runs are rated on different examples, so their scores are not yet ranked or tested "
+            "together. Have someone rate the texts that were left, with the same runs, --limit and --seed."
+        )
+    return found

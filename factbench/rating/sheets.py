@@ -9,7 +9,7 @@ from factbench.readers import Row, read_rows
 from factbench.readers.files import WrongEncoding, checked_encoding
 from factbench.readers.labels import meaning
 from factbench.reporting import Reporter
-from factbench.table_files import check_destination, write_rows
+from factbench.table_files import check_destination, inert, write_rows
 from factbench.text import counted
 
 _ANSWER = "supported"
@@ -17,12 +17,18 @@ _WORDS = {True: "yes", False: "no", None: ""}
 _CELL_CHARACTERS = 32_767
 
 
-def write_sheet(path: Path, items: Sequence[Item], answers: Mapping[str, bool]) -> None:
+def write_sheet(path: Path, rater: str, items: Sequence[Item], answers: Mapping[str, bool]) -> None:
     if path.exists():
         raise UsageError(f"--out {path} exists, and may hold someone's ratings. Name a new file.")
     check_destination(path, path)
     rows = [
-        {"item": item.id, "source": item.source, "text": item.text, _ANSWER: _WORDS[answers.get(item.id)]}
+        {
+            "rater": rater,
+            "item": item.id,
+            "source": item.source,
+            "text": item.text,
+            _ANSWER: _WORDS[answers.get(item.id)],
+        }
         for item in items
     ]
     write_rows(path, list(rows[0]), rows)
@@ -33,13 +39,18 @@ def write_sheet(path: Path, items: Sequence[Item], answers: Mapping[str, bool]) 
         )
 
 
-def read_sheet(path: Path, known: Container[str], encoding: str) -> dict[str, bool]:
+def read_sheet(path: Path, rater: str, known: Container[str], encoding: str) -> dict[str, bool]:
     """The answers by item, without the blank ones."""
     answers: dict[str, bool] = {}
     for row in _rows(path, encoding):
         name, answer = row.text("item").lower(), meaning(row)
         if answer is None:
             continue
+        if (owner := row.text("rater").casefold()) not in ("", rater, inert(rater)):
+            raise FactbenchError(
+                f"{row.where}: this is the sheet of {owner[:40]!r}, not of {rater!r}. Correct --rater, or "
+                "remove the column `rater`. Nothing was saved."
+            )
         if name not in known:
             raise FactbenchError(
                 f"{row.where}: {name[:40]!r} is no item of these runs. Name the runs and the --seed that "
@@ -62,7 +73,9 @@ def _rows(path: Path, encoding: str) -> list[Row]:
     except ValueError as error:
         raise UsageError(f"--encoding: {error}") from error
     try:
-        return list(read_rows(path, {"item": ["item"], "label": [_ANSWER]}, encoding=codec))
+        return list(
+            read_rows(path, {"item": ["item"], "label": [_ANSWER]}, {"rater": ["rater"]}, encoding=codec)
+        )
     except WrongEncoding as error:
         raise FactbenchError(
             f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding: "

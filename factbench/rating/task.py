@@ -14,7 +14,7 @@ from factbench.store import DONE, Database, Run, queries
 from factbench.store.models import Rating
 from factbench.store.recording import insert_rows
 
-QUESTION = "Does the source support everything that the text says? An empty text counts as no."
+QUESTION = "Does the source support everything that the text says? If it is empty, or you cannot tell: no."
 _LONGEST_NAME = 100
 
 

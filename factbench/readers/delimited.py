@@ -75,7 +75,8 @@ def _find_header(path: Path, columns: Columns, encoding: str) -> _Table:
         if line.strip()
     ]
     if not tables:
-        raise FactbenchError(f"{path} is empty. It needs a header row with {', '.join(columns.required)}.")
+        wanted = ", ".join(names[0] for names in columns.required.values())
+        raise FactbenchError(f"{path} is empty. It needs a header row with {wanted}.")
     fitting = [table for table in tables if columns.fit(table.header)] or tables
     # A title such as "Source, 2024" can name a column too, but the real header names more of them.
     return max(fitting, key=lambda t: (columns.count(t.header), -t.header_line, len(t.header)))

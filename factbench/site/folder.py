@@ -1,6 +1,7 @@
 """The folder that a site is written to. A new report replaces an older one, and touches nothing else."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from factbench.errors import FactbenchError, UsageError
 
 #: What marks an index.html as a report's. The base template has it.
 _MARK = b'<meta name="generator" content="factbench">'
+_DRAFT = ".factbench-draft-"
 _OWN_FILE = re.compile(
     r"index\.html|(run|examples)-\d+\.html|assets/factbench[-\w]*\.(css|js)"
     r"|plots/[0-9a-f]{32}\.svg|text/(run-\d+|board-[0-9a-f]+)\.js"
@@ -22,7 +24,9 @@ def replacing(out: Path) -> Iterator[Path]:
     try:
         older = _older_files(out)
         out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft", dir=out) as name:
+        for stale in out.glob(f"{_DRAFT}*"):  # a killed report's, with its text
+            shutil.rmtree(stale)
+        with TemporaryDirectory(prefix=_DRAFT, dir=out) as name:
             yield (draft := Path(name))
             for path in older:
                 path.unlink()

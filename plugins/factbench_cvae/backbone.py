@@ -132,9 +132,10 @@ def _pretrained(system: Cvae) -> tuple[Any, Any]:
     assert system.backbone
     # The weights stay in float32, in which small updates are not lost.
     tokenizer, model = Pretrained(system.backbone).load("AutoModelForSeq2SeqLM", "cpu", bfloat16=False)
-    if model.config.model_type != "t5":
+    if model.config.model_type != "t5" or not hasattr(tokenizer, "backend_tokenizer"):
         raise FactbenchError(
-            f"The backbone {system.backbone} is a {model.config.model_type} model. "
+            f"The backbone {system.backbone} is a {model.config.model_type} model with a "
+            f"{type(tokenizer).__name__}. "
             "Name a T5, such as google/flan-t5-small."
         )
     return tokenizer, model

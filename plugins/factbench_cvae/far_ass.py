@@ -11,7 +11,7 @@ import torch
 from rapidfuzz.distance import Indel
 from torch import Tensor
 
-from factbench.nn import END, PAD, Batch, Search, greedy, sample
+from factbench.nn import END, PAD, UNKNOWN, Batch, DecoderState, Search, greedy, sample, shifted
 from factbench_cvae.classifier import Scorer, frozen, pretrain_discriminator
 from factbench_cvae.course import Course, Objective
 from factbench_cvae.generator import EncoderDecoder
@@ -24,13 +24,20 @@ def self_critical_loss(system: FarAss, network: EncoderDecoder, entailed: Scorer
     reward, baseline = (rewards(entailed, batch, texts) for texts in (sampled, best))
     state = network.start(batch)
     nll = negative_log_likelihood(network, state, batch.target).mean()
-    policy = ((reward - baseline) * negative_log_likelihood(network, state, sampled)).mean()
+    policy = ((reward - baseline) * sampled_nll(network, state, sampled)).mean()
     return (1 - system.policy_weight) * nll + system.policy_weight * policy, {
         "nll": nll.item(),
         "policy_loss": policy.item(),
         "reward": reward.mean().item(),
         "greedy_reward": baseline.mean().item(),
     }
+
+
+def sampled_nll(network: EncoderDecoder, state: DecoderState, texts: Tensor) -> Tensor:
+    """As the texts were drawn: without the unknown word, onto which bad samples would else push the model."""
+    predicted, _ = network.decoder(shifted(texts), state)
+    unknown = predicted.log_likelihood(torch.full_like(texts, UNKNOWN)).exp() * (texts != PAD)
+    return ((1 - unknown).clamp(min=1e-6).log() - predicted.log_likelihood(texts)).sum(1)
 
 
 @torch.no_grad()

@@ -1,5 +1,6 @@
 """From a text to the pairs that an entailment model reads, and from its answers to a verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,13 @@ from factbench import Claim, Verdict
 from factbench_entailment.evidence import Source
 from factbench_entailment.sentences import Span, sentences
 
+# "Here is a summary of the article:" and "Key points" state nothing. Any other word makes a claim of them.
+_FRAME = re.compile(
+    r"(?=.*\b(?:summary|points|takeaways|highlights|overview|sure|certainly)\b)\W*+"
+    r"(?:(?:sure|certainly|here|below|s|is|are|a|an|the|of|from|in|this|your|provided|given|brief|short|concise"
+    r"|key|main|summary|points|takeaways|highlights|overview|article|text|passage|document)\b\W*+){1,16}",
+    re.IGNORECASE,
+)
 _indexed = lru_cache(4)(Source)
 
 
@@ -27,6 +35,7 @@ def questions(source: str, text: str) -> list[Question]:
     claims = {span: " ".join(text[slice(*span)].split()) for span in spans}
     if len(claims) < 2:
         claims = {(len(text) - len(text.lstrip()), len(text.rstrip())): text}
+    claims = {span: claim for span, claim in claims.items() if not _FRAME.fullmatch(claim)} or claims
     asked = []
     for span, claim in claims.items():
         evidence = indexed.evidence(claim)

@@ -18,6 +18,7 @@ _NEVER_SHORT_WORDS = 200
 _PASSAGE_WORDS = 80
 _CHUNK = regex.compile(r"\S{1,30}")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{N}\p{M}]+")
+_PRONOUN = regex.compile(r"\W{0,4}(?:he|she|they|his|her|their)\b", regex.IGNORECASE)
 _stem = lru_cache(1 << 16)(PorterStemmer().stem)
 
 
@@ -53,7 +54,7 @@ class Source:
             # Of passages that have the same words, the one with fewest others is nearest to the claim.
             chosen.append(max(shares, key=lambda n: (shares[n], whole[n], -len(self._stems[n]), -n)))
             missing -= self._stems[chosen[-1]]
-        return [self._passages[number] for number in chosen or [0]]
+        return list(map(self._with_antecedent, chosen or [0]))
 
     def premise(self, spans: Sequence[Span]) -> str:
         """The passages in the source's order, with what overlaps said once."""
@@ -62,8 +63,13 @@ class Source:
         words, done = [], 0
         for start, end in sorted(spans):
             words += self._text[max(start, done) : end].split()
-            done = end
+            done = max(done, end)
         return " ".join(words)
+
+    def _with_antecedent(self, number: int) -> Span:
+        """Beside a passage about someone else, "She won" would pass for being about them."""
+        start, end = self._passages[number]
+        return (self._passages[number - 1][0] if number and _PRONOUN.match(self._text, start) else start), end
 
     def _shares(self, stems: set[str]) -> dict[int, float]:
         """By passage, the summed inverse document frequency of those stems that it has."""

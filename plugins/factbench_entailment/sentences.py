@@ -18,8 +18,8 @@ _BLOCK_EDGE = regex.compile(
 _MASKED = regex.compile(r"""["`«»“”*\p{Ps}\p{Pe}\r\n\p{Cs}]|(?<!\w)['‘’]|['‘’](?!\w)""")
 # It also takes `what ? i am` in tokenised text for one sentence.
 _TOKENISED_END = regex.compile(r" [?!] (?=\w)")
-# As in ASP.NET, a tokenised 3. 5, and "Why?" he asked.
-_NO_END = regex.compile(r"""(?<=\w\.)[A-Z]{2}|(?<=\d\. )\d|(?<=[?!]["”'’)] )[a-z]""")
+# As in ASP.NET, a tokenised 3. 5 (but not after a year), and "Why?" he asked.
+_NO_END = regex.compile(r"""(?<=\w\.)[A-Z]{2}|(?<=\d\. )(?<!\d{4}\. )\d|(?<=[?!]["”'’)] )[a-z]""")
 _OPENING_MARKS = regex.compile(r"(?r)(?<=\s)[^\w\s]{1,4}|[「『（]")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 

@@ -74,10 +74,16 @@ class Served(Backend):
                 "base_url is stored with the run, so it may hold no key, user or query. "
                 f"Put the key in the environment variable {self.key_variable}."
             )
+        if len(key) >= _SHORTEST_KEY and key in str(self.extra_body):
+            raise ValueError("extra_body is stored with the run, so it may not hold the key.")
         if not _is_web_address(self.base_url):
             raise ValueError("base_url must be an address such as http://localhost:8000/v1.")
         for name in self.extra_body.keys() & _OWN_FIELDS:
             raise ValueError(f"extra_body cannot set {name}. Leave it out.")
+
+    @property
+    def is_remote(self) -> bool:
+        return self.base_url is not None
 
     @property
     def needs_key(self) -> bool:

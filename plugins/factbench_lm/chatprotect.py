@@ -27,6 +27,10 @@ class ChatProtect(Prompted, Either):
         super().__post_init__()
         if self.analyser_model and not self.analyser:
             raise ValueError("analyser_model names a critic's model. Add --set analyser=nli.")
+        if self.analyser == "llm":
+            raise ValueError(
+                "analyser=llm tells no contradiction. Leave analyser out, and the model analyses."
+            )
         self._prepared: Critic | None = None
         self._revised: Counter[str] = Counter()
 
@@ -53,6 +57,8 @@ class ChatProtect(Prompted, Either):
         context.note("chatprotect", counts)
         if counts["checks_without_verdict"]:
             advice = "" if self.analyser else " If the model is too small to judge, add --set analyser=nli."
+            if lost := counts["checks_cut_off_or_refused"]:
+                advice = f" In {lost:,}, the second sentence was cut off or refused. Try a higher max_tokens."
             context.warn(
                 f"{counts['checks_without_verdict']:,} of {counts['checks']:,} checks for a contradiction "
                 f"gave no verdict, and flagged nothing.{advice}"

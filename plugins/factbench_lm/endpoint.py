@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from collections.abc import Mapping
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any, Literal
 
 import openai
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from factbench import Context, FactbenchError
 from factbench_lm.answers import Answer
@@ -26,8 +28,20 @@ _KEPT = "The answers so far are kept, and are not asked for again."
 
 
 # The client checks nothing in a reply, and its own types demand fields that many servers leave out.
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -66,6 +80,7 @@ class Endpoint(LanguageModel):
         )
         self._limit_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
         self._fault: Exception | None = None
+        self._accepted: list[Job] = []
 
     @property
     def revisions(self) -> Mapping[str, str]:
@@ -115,8 +130,11 @@ class Endpoint(LanguageModel):
                 if error.status_code not in _REFUSALS:
                     raise
                 # If this is refused too, the fault is not the prompt's, and must not be scored as such.
-                self._send({**body, "messages": [*body["messages"][:-1], *_HARMLESS]})
-                return Answer(refusal=f"HTTP {error.status_code}: {self._quoted(error)}")
+                probe = {**body, "messages": [*body["messages"][:-1], *_HARMLESS]}
+                if (settings := {**probe, "seed": None}) not in self._accepted:
+                    self._send(probe)
+                    self._accepted.append(settings)
+                return Answer(refusal=f"HTTP {error.status_code}: {self._quoted(error.body)}")
         except openai.APIError as error:
             # Without its cause, whose text may hold the key.
             raise FactbenchError(self._explained(error)) from None
@@ -137,9 +155,16 @@ class Endpoint(LanguageModel):
         return self._read(response.content)
 
     def _read(self, content: bytes) -> Answer:
+        fields = None
         try:
-            reply = _Reply.model_validate_json(content)
-        except ValidationError:
+            # Unlike pydantic's parser, this takes an emoji that was cut in half.
+            reply = _Reply.model_validate(fields := json.loads(content))
+        except (ValueError, RecursionError):
+            if isinstance(fields, dict) and fields.get("error"):
+                raise FactbenchError(
+                    f"{self._options.base_url} answered with an error ({self._quoted(fields['error'])}). "
+                    f"Try again. {_KEPT}"
+                ) from None
             raise FactbenchError(
                 f"{self._options.base_url} answered, but not with a chat completion. "
                 f"Check base_url, which usually ends in /v1. {_KEPT}"
@@ -148,7 +173,8 @@ class Endpoint(LanguageModel):
         if choice.finish_reason == "error":
             raise FactbenchError(f"{self._options.base_url} failed while it answered. Try again. {_KEPT}")
         return Answer(
-            choice.message.content or "",
+            choice.message.text,
+            refusal=self._quoted(choice.message.refusal) if choice.message.refusal else None,
             cut_off=choice.finish_reason in ("length", "content_filter"),
             input_tokens=usage.prompt_tokens,
             output_tokens=usage.completion_tokens,
@@ -171,11 +197,12 @@ class Endpoint(LanguageModel):
             advice = "Check the model's name, and base_url, which usually ends in /v1."
         else:
             advice = f"Try again later, with more retries or less concurrency. {_KEPT}"
-        return f"{url} answered with HTTP {status} ({self._quoted(error)}). {advice}"
+        return f"{url} answered with HTTP {status} ({self._quoted(error.body)}). {advice}"
 
-    def _quoted(self, error: openai.APIStatusError) -> str:
-        said = str(
-            error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or ""
-        )
-        said = said.replace(self._key, "[key]") if self._key else said
+    def _quoted(self, body: Any) -> str:
+        said = str(body.get("message", body) if isinstance(body, dict) else body or "")
+        if self._key:
+            # A placeholder such as "x" is part of many words.
+            pattern = re.escape(self._key) if len(self._key) >= 8 else rf"(?<!\w){re.escape(self._key)}(?!\w)"
+            said = re.sub(pattern, "[key]", said)
         return " ".join(said.split())[:_QUOTED_CHARACTERS].rstrip(".") or "no reason given"

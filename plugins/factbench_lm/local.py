@@ -204,6 +204,8 @@ class LocalModel(LanguageModel):
     def _answer(self, job: Job, tokens: list[int]) -> Answer:
         length = next((index for index, token in enumerate(tokens) if token in self._ends), len(tokens))
         whole = self._tokenizer.decode(tokens[:length], skip_special_tokens=True)
+        if self._tokenizer.decode(job["tokens"][-8:]).rstrip().endswith("<think>"):
+            whole = "<think>" + whole  # the template opened it, and unfinished reasoning is no output
         text = before_stop(whole, self._stop)
         # An end token that is forced into the last place does not mean that the text was finished.
         is_forced = self._network.generation_config.forced_eos_token_id is not None

@@ -70,7 +70,7 @@ class LanguageModel(ABC):
 
         def keep(key: str, answer: Answer) -> None:
             answers[key] = answer
-            if answer.refusal is None:  # a refusal costs nothing, and may not last
+            if answer.refusal is None:  # a refusal may not last
                 cache.put(key, answer)
                 self._count("new", key, answer)
 

@@ -94,11 +94,13 @@ class Reviser:
             (s, stem) for s, facts in zip(sentences, listed, strict=True) for stem in self._stems(s, facts)
         ]
         answers = self._model.ask([sentence.request(_SECOND, stem=stem) for sentence, stem in gaps])
-        pairs = [(s, _completed(stem, a.text)) for (s, stem), a in zip(gaps, answers, strict=True) if a.text]
+        written = zip(gaps, answers, strict=True)
+        pairs = [(s, _completed(stem, a.text)) for (s, stem), a in written if a.text and not a.cut_off]
         verdicts = self._contradictions(pairs)
         self._counts.update(
             checks=len(gaps),
             checks_without_verdict=len(gaps) - sum(v is not None for v in verdicts),
+            checks_cut_off_or_refused=sum(answer.cut_off or bool(answer.refusal) for answer in answers),
             checks_on_cut_sources=sum(answer.cut_source for answer in answers),
         )
         for (sentence, second), contradicts in zip(pairs, verdicts, strict=True):

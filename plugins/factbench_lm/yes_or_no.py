@@ -7,7 +7,7 @@ from factbench_lm.answers import Answer
 _LABEL = r"(?:(?:the )?(?:final )?(?:answer|verdict)(?: is)?:? *)?"
 # A word after it would make "No doubt" a no, and "Yes and no" a yes.
 _OPENING = re.compile(rf"{_LABEL}(yes|no)(?:$|[.,;:!]| +[-–—(])")
-_CLOSING = re.compile(rf"(?:^|[.!?] +){_LABEL}(yes|no)[.!]?$")
+_CLOSING = re.compile(rf"(?:^|[.!?,:] +|\b(?:answer|verdict) is:? +){_LABEL}(yes|no)[.!]?$")
 
 
 def yes_or_no(answer: Answer) -> bool | None:

@@ -93,8 +93,8 @@ class CorpusBleu(Tokenised, Sacrebleu):
             context.warn(
                 f"The references look tokenised (' .' and ' ,') and the outputs do not, so {self.name} with "
                 "tokenize=none is unfairly low. Tokenise the outputs alike, or use "
-                f"--set metric.{self.name}.tokenize=13a for a score that is not comparable "
-                "with published ones."
+                f"--set metric.{self.name}.tokenize=13a with lowercase=true for a score that is not "
+                "comparable with published ones."
             )
 
 

@@ -10,7 +10,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import factbench
 from factbench import options
-from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, Vocabulary, devices
+from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, Vocabulary, devices, shifted
 from factbench_corpora.demo import Demo
 from factbench_cvae import far_ass, losses, mtl_cvae, mtl_eraml
 from factbench_cvae.classifier import frozen
@@ -167,6 +167,16 @@ def test_the_reward_is_the_mean_of_rouge_l_and_entailment():
     rouge = torch.tensor([scorer.score(*pair)["rougeL"].fmeasure for pair in zip(*spelt, strict=True)])
     assert rouge.any()
     torch.testing.assert_close(far_ass.rewards(constant, BATCH, texts), (rouge + 0.5) / 2)
+
+
+def test_far_ass_scores_a_sample_as_it_was_drawn():
+    network = network_of(FarAss(**SMALL)).eval()
+    network.decoder.bias.data[UNKNOWN] = 3
+    texts, _ = far_ass.write(network, BATCH, 10)
+    odds = network.decoder(shifted(texts), network.start(BATCH))[0].probabilities()
+    drawn = odds.gather(-1, texts[:, :, None])[..., 0] / (1 - odds[..., UNKNOWN])
+    expected = -(drawn.log() * (texts != PAD)).sum(1)
+    torch.testing.assert_close(far_ass.sampled_nll(network, network.start(BATCH), texts), expected)
 
 
 def test_far_ass_writes_without_dropout_and_trains_with_it():

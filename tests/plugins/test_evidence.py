@@ -57,15 +57,30 @@ def test_a_short_source_and_a_single_sentence_reach_the_model_untouched():
 
 
 def test_evidence_is_gathered_from_anywhere_until_the_claim_is_covered():
-    source = f"Nora Quist is a vet. {FILLER} She keeps goats, and sells cheese. The budget grew."
-    assert evidence(source, "She is KEEPING a goat")[0] == "She keeps goats, and sells cheese."
+    source = f"Nora Quist is a vet. {FILLER} Farms keep goats, and sell cheese. The budget grew."
+    assert evidence(source, "KEEPING one goat")[0] == "Farms keep goats, and sell cheese."
     assert evidence(source, "The budget grew.") == ["The budget grew."]
     assert evidence(source, "Xyzzy!") == ["Nora Quist is a vet."]
     [question] = questions(source, "Quist keeps goats.")
     assert question.premises == [
-        "She keeps goats, and sells cheese.",
-        "Nora Quist is a vet. She keeps goats, and sells cheese.",
+        "Farms keep goats, and sell cheese.",
+        "Nora Quist is a vet. Farms keep goats, and sell cheese.",
     ]
+
+
+def test_a_pronoun_brings_the_sentence_before_it():
+    source = f"{FILLER} Maria joined in 1990. She became the chief. Anna sells."
+    assert evidence(source, "Anna became chief.") == [
+        "Maria joined in 1990. She became the chief.",
+        "Anna sells.",
+    ]
+
+
+def test_a_line_that_only_announces_a_summary_is_no_claim():
+    text = "Sure! Here's a brief summary of the article:\n\n## Key points\n- Ada won.\n# Summary: Bo lost"
+    assert [q.hypothesis for q in questions("Ada won.", text)] == ["Ada won.", "Summary: Bo lost"]
+    assert len(questions("Ada won.", "Here is a summary:")) == 1
+    assert split("He came in 1990. 400 left.") == ["He came in 1990.", "400 left."]
 
 
 def test_a_copied_sentence_is_its_own_evidence():

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ def test_a_report_without_text_replaces_one_with_it_and_keeps_other_files(cli, f
     factbench.run("parrot", folder, metrics=["length"])
     assert "holds source text" in cli("report", "--out", "site").stderr
     assert WORDS[0] in content() and "choked" in content()
+    shutil.copytree("site/text", "site/.factbench-draft-killed")
     Path("site/CNAME").write_text("mine")
     assert "holds source text" not in cli("report", "--out", "site", "--without-text").stderr
     assert not any(word in content() for word in [*WORDS, "choked"])

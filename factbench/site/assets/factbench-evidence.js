@@ -120,18 +120,20 @@ function exampleView(example, sides) {
     sourceBox.scrollTop += at.top - box.top - box.height / 3;
     found.closest(".scrolls")?.scrollBy(at.left - box.left - box.width * 0.6, 0);
   };
+  const heading = element("h3", "", sides[1] ? `Source, marked for ${sides[0].label}` : "Source");
   const pick = (claims) => {
+    heading.textContent = "Source, marked for the picked claim";
     mark(claims);
     reveal();
   };
-  const claims = sides.flatMap((side) => side.outputs.flatMap((output) => output.claims));
+  const claims = sides[0].outputs.flatMap((output) => output.claims);
   const weak = claims.filter((claim) => claim.support < THRESHOLD);
   mark(weak.length && !example.tables ? weak : claims);
   requestAnimationFrame(reveal);
 
   const references = example.references.map((text) => element("p", "text", text));
   return element("div", `example sides-${sides.length}`,
-    element("div", "given", element("h3", "", "Source"), sourceBox,
+    element("div", "given", heading, sourceBox,
       references.length ? [element("h3", "", "Reference"), element("div", "references", references)] : []),
     sides.map((side) => element("div", "side", element("h3", "", side.label),
       element("div", "outputs", side.outputs.map((output) => outputView(output, example.source, pick))))));

@@ -238,7 +238,7 @@ def test_a_refused_prompt_costs_its_output_but_a_refused_setting_stops_the_run(s
 @pytest.mark.parametrize("payload", [b"<html>Welcome</html>", {"choices": []}, {"error": "busy"}])
 def test_a_reply_that_is_no_completion_is_no_output(stub, run, payload):
     stub.script = lambda body: (200, payload, {})
-    with pytest.raises(FactbenchError, match="not with a chat completion"):
+    with pytest.raises(FactbenchError, match=r"not with a chat completion|with an error \(busy\)"):
         run("openai", 1, stub.options)
 
 
@@ -264,3 +264,21 @@ def test_an_export_without_text_holds_no_source_that_a_server_quoted(stub, run, 
     assert "zebra" in run("openai", ["A zebra.", "A horse."], stub.options)["said"]
     factbench.export(tmp_path / "public.db", without_text=True)
     assert b"zebra" not in (tmp_path / "public.db").read_bytes()
+
+
+def test_odd_replies_cost_no_run(stub, run):
+    refused = {"choices": [{"message": {"content": None, "refusal": "I will not."}}]}
+    parts = [{"type": "thinking"}, {"type": "text", "text": "In parts."}]
+    replies = {"a": "Rain \ud83d", "b": stub.reply(parts), "c": (200, refused, {})}
+    stub.script = lambda body: replies[stub.prompt(body)]
+    shown = run("openai", list(replies), stub.options | {"prompt": "{source}"})
+    assert shown["outputs"] == [["Rain \ufffd"], ["In parts."], [""]] and "I will not" in shown["said"]
+    stub.script = lambda body: stub.error(200, "Over quota.")
+    with pytest.raises(FactbenchError, match="Over quota"):
+        run("openai", 1, stub.options)
+
+
+def test_a_key_in_extra_body_is_refused(stub, run, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "k" * 20)
+    with pytest.raises(FactbenchError, match="may not hold the key"):
+        run("openai", 1, stub.options | {"extra_body": {"api_key": key}})
