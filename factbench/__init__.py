@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from factbench.api import (
         audit,
         check,
+        check_plugin,
         check_table,
+        clear_cache,
         compare,
         delete,
         demo,
@@ -32,12 +34,15 @@ if TYPE_CHECKING:
         leaderboard,
         list_plugins,
         list_runs,
+        load_plugin,
+        new_plugin,
         rate,
         report,
         rescore,
         run,
         score,
         show,
+        show_cache,
     )
 
 __all__ = [
@@ -60,7 +65,9 @@ __all__ = [
     "Verdict",
     "audit",
     "check",
+    "check_plugin",
     "check_table",
+    "clear_cache",
     "compare",
     "delete",
     "demo",
@@ -74,6 +81,8 @@ __all__ = [
     "leaderboard",
     "list_plugins",
     "list_runs",
+    "load_plugin",
+    "new_plugin",
     "option",
     "rate",
     "read_rows",
@@ -82,6 +91,7 @@ __all__ = [
     "run",
     "score",
     "show",
+    "show_cache",
 ]
 
 

@@ -1,8 +1,9 @@
 """The folder of checkpoints and caches. Anything in it may be deleted at any time."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,11 +12,23 @@ from platformdirs import user_cache_path
 from factbench.errors import FactbenchError
 from factbench.reporting import Reporter
 
+#: Its subfolders, and what each holds.
+KINDS = {
+    "checkpoints": "trained models",
+    "workspaces": "phases of training to resume or share, and trained critics",
+    "verdicts": "what judges have said",
+    "downloads": "datasets from outside the Hugging Face Hub",
+    "plugins": "what plugins keep, such as language models' answers, which may have cost money",
+}
+MAKE_ROOM = "Free some room, as with `factbench cache clear`, or set FACTBENCH_CACHE to another folder."
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("FACTBENCH_CACHE") or user_cache_path("factbench")).expanduser()
+
 
 def cache_folder(*parts: str) -> Path:
-    folder = (
-        Path(os.environ.get("FACTBENCH_CACHE") or user_cache_path("factbench")).expanduser().joinpath(*parts)
-    )
+    folder = cache_root().joinpath(*parts)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -40,3 +53,27 @@ def locked_folder(
         yield cache_folder(kind, key)
     finally:
         lock.release()
+
+
+def entries(kind: str) -> list[Path]:
+    return sorted(path for path in (cache_root() / kind).glob("*") if path.suffix != ".lock")
+
+
+def size_of(entry: Path) -> int:
+    total = 0
+    for path in (entry, *entry.rglob("*")):
+        with suppress(FileNotFoundError):  # a run may be replacing it
+            total += path.stat().st_size * path.is_file()
+    return total
+
+
+def remove(entry: Path) -> bool:
+    """False if a run is using it."""
+    try:
+        with FileLock(entry.with_name(f"{entry.name}.lock"), blocking=False):
+            shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
+    except Timeout:
+        return False
+    except OSError as error:
+        raise FactbenchError(f"Cannot delete {entry}: {error.strerror}. Check its permissions.") from error
+    return True

@@ -1,5 +1,7 @@
 """Files from the Hugging Face Hub, with failures that are quick and say why."""
 
+import hashlib
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +18,7 @@ def download(
 
     try:
         cached = hub.try_to_load_from_cache(repository, filename, repo_type=kind, revision=revision)
-        if isinstance(cached, str):
+        if isinstance(cached, str) and not drop_if_damaged(Path(cached)):
             return Path(cached)
         # The download retries for minutes; this fails at the first refusal.
         url = hub.hf_hub_url(repository, filename, repo_type=kind, revision=revision)
@@ -25,6 +27,20 @@ def download(
     except Exception as error:  # the HTTP client's errors share no base class with the library's
         reason = _reason(error, filename, revision)
         raise FactbenchError(f"Cannot get the {kind} {repository} from the Hub: {reason}.") from error
+
+
+def drop_if_damaged(cached: Path) -> bool:
+    """The Hub's cache names a file by its SHA-256, or by its hash as a Git blob. The client never checks."""
+    blob = cached.resolve()
+    if blob.parent.name != "blobs" or not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", blob.name):
+        return False
+    start = hashlib.sha256() if len(blob.name) == 64 else hashlib.sha1(b"blob %d\0" % blob.stat().st_size)
+    with blob.open("rb") as file:
+        if hashlib.file_digest(file, lambda: start).hexdigest() == blob.name:
+            return False
+    blob.unlink()
+    cached.unlink(missing_ok=True)
+    return True
 
 
 def _reason(error: Exception, filename: str, revision: str | None) -> str:

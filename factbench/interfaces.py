@@ -26,6 +26,11 @@ class Plugin:
     #: By the name of an option, more presets that apply on top of those when that option is set.
     presets_with: ClassVar[Mapping[str, Mapping[str, Mapping[str, Any]]]] = {}
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether it asks a model elsewhere, whose answers `plugin check` need not find repeatable."""
+        return False
+
     def revisions(self, context: Context) -> Mapping[str, str]:
         """Name whatever else decides the results, such as a model's commit.
 
@@ -92,6 +97,8 @@ class Metric(Plugin, ABC):
     needs: ClassVar[Sequence[str]] = ()
     #: True for a diversity metric: its signature then holds the number of samples.
     compares_samples: ClassVar[bool] = False
+    #: True if a prediction's numbers depend on the other predictions, as those of `factual_lift` do.
+    compares_examples: ClassVar[bool] = False
     minimum_samples: ClassVar[int] = 1
     #: Compute it on datasets that name no metrics, such as a user's file.
     is_default: ClassVar[bool] = False

@@ -11,7 +11,7 @@ from factbench.errors import PluginFault, describe
 from factbench.hashing import code_hash, digest
 from factbench.interfaces import Critic
 from factbench.isolation import attempt, one_each
-from factbench.records import Input, Verdict
+from factbench.records import Claim, Input, Verdict
 from factbench.signatures import identity, signature
 from factbench.verdict_cache import VerdictCache, normalised
 
@@ -63,7 +63,7 @@ class Judge:
         self.identity = identity(critic, context)
         self.signature = signature(critic, context, trained_on=context.trained_on)
         key = [self.signature, options.values(critic), code_hash(type(critic)), context.arithmetic]
-        self._cache = VerdictCache(digest(key))
+        self._cache = VerdictCache(digest(key), context.bench.journal.say_once)
 
     def _learn(self, pairs: dict[str, tuple[Input, str]]) -> None:
         self._known |= self._cache.get([key for key in pairs if key not in self._known])
@@ -91,15 +91,19 @@ class Judge:
 
     def _ask(self, pairs: Sequence[tuple[Input, str]]) -> list[Verdict | None]:
         answers = self.critic.judge([item for item, _ in pairs], [text for _, text in pairs])
-        return [_checked(answer) for answer in one_each(answers, len(pairs), "it", "verdicts")]
+        return [checked_verdict(answer) for answer in one_each(answers, len(pairs), "it", "verdicts")]
 
 
-def _checked(verdict: Any) -> Verdict | None:
+def checked_verdict(verdict: Any) -> Verdict | None:
     if verdict is None:
         return None
     if not isinstance(verdict, Verdict):
         raise PluginFault(f"it must return factbench.Verdict or None, not {type(verdict).__name__}.")
+    if not all(isinstance(claim, Claim) for claim in verdict.claims):
+        raise PluginFault("a verdict's claims must be a tuple of factbench.Claim.")
     for probability in (verdict.support, verdict.contradiction or 0, *(c.support for c in verdict.claims)):
+        if not hasattr(probability, "__float__"):
+            raise PluginFault(f"a support must be a number from 0 to 1, not {type(probability).__name__}.")
         if not 0 <= probability <= 1:
             raise ValueError(f"a verdict's probabilities must lie in 0..1, and one is {probability}")
     return normalised(verdict)

@@ -53,4 +53,8 @@ def command(run: Run) -> str:
         words += ["--set", f"{key}={as_typed(value)}"]
     for metric in settings["metrics"] if settings["chose_metrics"] else ():
         words += ["--metric", metric]
+    for file in run.provenance.get("plugin_files", ()):
+        words += ["--plugin", file]
+    if settings.get("encoding"):
+        words += ["--encoding", settings["encoding"]]
     return shlex.join(["factbench", *words])

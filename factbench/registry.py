@@ -2,16 +2,21 @@
 
 import dataclasses
 import inspect
+import sys
+import traceback
+import types
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pluggy
 
 from factbench import hookspecs
-from factbench.errors import UsageError, describe, unknown
+from factbench.errors import FactbenchError, UsageError, describe, unknown
+from factbench.hashing import digest, forget_code_hashes
 from factbench.interfaces import Critic, Dataset, Generator, Metric, Plugin
 from factbench.reporting import Reporter
 
@@ -33,6 +38,8 @@ class Offer(NamedTuple):
     plugin: type[Any]
     package: str
     version: str
+    #: As it was typed, for a plugin that is loaded from a single file.
+    file: str | None = None
 
 
 class Registry:
@@ -55,6 +62,43 @@ class Registry:
                 offers = self._offers[kind][plugin.name]
                 if all(offer.plugin is not plugin for offer in offers):
                     offers.append(Offer(plugin, package, version))
+
+    def add_file(self, path: Path) -> list[type[Plugin]]:
+        """What an earlier load of the same file offered is replaced."""
+        module = types.ModuleType(f"factbench_file_{digest(str(path.resolve()))[:12]}")
+        module.__file__ = str(path.resolve())
+        try:
+            source = path.read_bytes()
+        except OSError as error:
+            raise UsageError(
+                f"Cannot read the plugin {path}: {error.strerror}. Name a Python file."
+            ) from error
+        sys.modules[module.__name__] = module
+        forget_code_hashes()
+        try:
+            # Not imported: cached bytecode would miss an edit within the same second.
+            exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+            found = _collect(module)
+        except (Exception, SystemExit) as error:
+            lines = [
+                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == module.__file__
+            ]
+            where = f", line {lines[-1]}," if lines else ""
+            raise FactbenchError(f"The plugin {path}{where} failed to load: {describe(error)}") from error
+        for by_name in self._offers.values():
+            for name, offers in list(by_name.items()):
+                offers[:] = [o for o in offers if not (o.file and Path(o.file).resolve() == path.resolve())]
+                if not offers:
+                    del by_name[name]
+        for kind, plugin in found:
+            self._offers[kind][plugin.name].append(
+                Offer(plugin, path.name, digest(source.hex())[:12], str(path))
+            )
+        return [plugin for _, plugin in found]
+
+    def files(self, plugins: Iterable[Plugin]) -> list[str]:
+        used = {type(plugin) for plugin in plugins}
+        return sorted({o.file for kind in KINDS for o in self.offers(kind) if o.file and o.plugin in used})
 
     def offers(self, kind: type[Plugin]) -> list[Offer]:
         return [offer for offers in self._offers[kind].values() for offer in offers]

@@ -13,6 +13,7 @@ from factbench.hashing import code_hash, digest
 from factbench.interfaces import Generator, Metric, Plugin
 from factbench.records import Example
 from factbench.reranking import Reranker, Reranking
+from factbench.resuming import kept_outputs
 from factbench.scoring import NothingScored, Scorer
 from factbench.store import DONE, FAILED, INTERRUPTED, Run
 from factbench.store.recording import Recorder
@@ -50,7 +51,10 @@ class Runner:
                 message = f"{self._doing} crashed: {message}"
             raise RunFailed(f"Run {self._run.id}: {message}", self._run.id) from error
         finally:
-            self._finish(plugins, *((DONE, None) if self._run.status == DONE else (status, message)))
+            try:
+                self._finish(plugins, *((DONE, None) if self._run.status == DONE else (status, message)))
+            finally:
+                self._recorder.stop()
 
     def check_for_leaks(self) -> None:
         splits = self._bench.splits()
@@ -78,6 +82,7 @@ class Runner:
         reranker = Reranker(reranking, self._bench) if reranking else None
         if reranker:
             recipe["rerank"] = reranker.recipe
+        self._provenance["model"] = None
         if learns(system):
             if (
                 self._bench.splits().validation
@@ -85,16 +90,21 @@ class Runner:
             ):
                 self._journal.warn("The system may have tuned on this split. Report its scores on another.")
             with self._journal.stage("training"):
-                fit_or_load(system, context)
+                self._provenance["model"] = fit_or_load(system, context)
         data = self._bench.splits().training_hash if learns(system) else context.trained_on
         values = options.values(system, without=("speed",))
-        self._recorder.update(configuration=digest([system.name, values, recipe, data, self._run.samples]))
+        configuration = digest([system.name, values, recipe, data, self._run.samples])
+        self._recorder.update(configuration=configuration, provenance=self._provenance)
         if reranker:  # only now, or the checkpoint would pass it on to runs without a reranker
             context.traces.critics.append(reranker.identity)
         generate = reranker.generate_parts if reranker else generate_parts
-        outputs: Outputs = []
+        outputs = kept_outputs(self._recorder.database, self._run.id, system, self._examples)
+        if outputs:
+            self._journal.reporter.say(f"Going on after {len(outputs):,} examples of an interrupted run.")
+            self._recorder.add_outputs(0, self._examples[: len(outputs)], outputs)
+        left = self._examples[len(outputs) :]
         with self._journal.stage("generating"):
-            for examples, texts in generate(system, self._examples, context):
+            for examples, texts in generate(system, left, context) if left else ():
                 self._recorder.add_outputs(len(outputs), examples, texts)
                 outputs += texts
         return outputs
@@ -163,6 +173,8 @@ class Runner:
             "seconds": journal.seconds,
             "notes": journal.notes,
         }
+        if files := self._bench.registry.files(plugins):
+            record.setdefault("plugin_files", files)
         # Rescoring must not overwrite how the outputs were made.
         record |= {"rescored": this_time} if "versions" in record else this_time
         self._recorder.update(

@@ -62,7 +62,7 @@ class Scorer:
             rows = one_each(
                 metric.measure(list(predictions), context), len(predictions), "it", "measurements"
             )
-            return list(map(_statistics, rows))
+            return list(map(statistics_of, rows))
 
         able = [index for index, p in enumerate(self.predictions) if _has_what_is_needed(p, metric)]
         measured, error = attempt(measure, [self.predictions[index] for index in able])
@@ -90,7 +90,7 @@ def _has_what_is_needed(prediction: Prediction, metric: Metric) -> bool:
     return all(contents[need] for need in metric.needs if need in contents)
 
 
-def _statistics(measurement: Any) -> Statistics:
+def statistics_of(measurement: Any) -> Statistics:
     if measurement is None:
         return None
     numbers = np.asarray(measurement)

@@ -13,7 +13,7 @@ from factbench.errors import FactbenchError, UsageError
 from factbench.text import printable, storable
 
 Rows = Sequence[Mapping[str, Any]]
-_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?%?")
@@ -21,8 +21,8 @@ _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 
 def check_destination(path: Path, origin: Path) -> None:
     """So that a wrong --out fails before the work, and not after it."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"--out {path}: end its name in one of {', '.join(_SUFFIXES)}.")
+    if path.suffix.lower() not in SUFFIXES:
+        raise UsageError(f"--out {path}: end its name in one of {', '.join(SUFFIXES)}.")
     if not path.parent.is_dir():
         raise UsageError(f"--out {path}: there is no folder {path.parent}. Make it first.")
     if path.is_dir():
@@ -41,8 +41,7 @@ def write_rows(path: Path, header: Sequence[str], rows: Rows) -> None:
             draft.replace(target)
     except OSError as error:
         raise FactbenchError(
-            f"Cannot write {path}: {error.strerror or error}. Close it, or name another --out; "
-            "the verdicts are cached."
+            f"Cannot write {path}: {error.strerror or error}. Close it, make room, or name another --out."
         ) from error
 
 
@@ -91,7 +90,6 @@ def _as_parquet(path: Path, header: Sequence[str], rows: Rows) -> bytes:
         pyarrow.parquet.write_table(table, buffer)
     except (pyarrow.ArrowException, OverflowError, UnicodeError) as error:
         raise FactbenchError(
-            f"Cannot write {path}, as Parquet needs one type per column ({error}). Name a .jsonl file "
-            "instead; the verdicts are cached."
+            f"Cannot write {path}, as Parquet needs one type per column ({error}). Name a .jsonl file."
         ) from error
     return buffer.getvalue()

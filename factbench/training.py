@@ -1,13 +1,17 @@
 """Fitting a system, or loading it from the checkpoint of an earlier run."""
 
+import hashlib
 import json
 import shutil
+import uuid
 from dataclasses import asdict
 from pathlib import Path
 
+from safetensors import SafetensorError
+
 from factbench import options
-from factbench.cache import cache_folder, locked_folder
-from factbench.errors import describe
+from factbench.cache import MAKE_ROOM, cache_folder, locked_folder
+from factbench.errors import FactbenchError, describe
 from factbench.hashing import code_hash, digest
 from factbench.interfaces import Generator
 from factbench.workbench import PluginContext, Traces
@@ -40,42 +44,66 @@ def checkpoint_key(system: Generator, context: PluginContext) -> str:
     )
 
 
-def fit_or_load(system: Generator, context: PluginContext) -> None:
+def fit_or_load(system: Generator, context: PluginContext) -> str:
+    """Returns what tells this trained model from any other: the hash of its files, if it has any."""
     if not is_saved(system):
         system.fit(context.train, context.validation, context)
-        return
+        return uuid.uuid4().hex
     journal = context.bench.journal
     key = checkpoint_key(system, context)
     journal.note("checkpoint", key)
     with locked_folder("checkpoints", key, journal.reporter) as folder:
         try:
-            if load_checkpoint(system, context, key):
+            if content := load_checkpoint(system, context, key):
                 journal.reporter.say("Using the trained model from the cache.")
                 journal.note("checkpoint_reused", True)
-                return
+                return content
         except Exception as error:
             journal.reporter.warn(
                 f"The cached model cannot be loaded ({describe(error)}). Training it again."
             )
-        _fit_and_save(system, context, folder)
+        system.fit(context.train, context.validation, context)
+        return _save(system, context, folder)
 
 
-def load_checkpoint(system: Generator, context: PluginContext, key: str) -> bool:
+def load_checkpoint(system: Generator, context: PluginContext, key: str) -> str | None:
+    """The hash of its files, if there is one."""
     # The key may come from an imported database, so it must not be able to name another folder.
     folder = cache_folder("checkpoints") / key
     if not (key.isalnum() and (folder / _TRACES).exists()):
-        return False
-    traces = Traces(**json.loads((folder / _TRACES).read_bytes()))
+        return None
+    try:
+        traces = json.loads((folder / _TRACES).read_bytes())
+    except ValueError:
+        traces = {}
+    if (content := _content_hash(folder / "model")) != traces.pop("content", None):
+        raise FactbenchError("the files of its checkpoint are damaged")
     system.load(folder / "model")
-    context.replay(traces)
-    return True
+    context.replay(Traces(**traces))
+    return content
 
 
-def _fit_and_save(system: Generator, context: PluginContext, folder: Path) -> None:
-    system.fit(context.train, context.validation, context)
+def _save(system: Generator, context: PluginContext, folder: Path) -> str:
     if context.bench.device.description:
         context.note("trained_with", context.bench.device.description)
-    shutil.rmtree(folder, ignore_errors=True)
-    (folder / "model").mkdir(parents=True)
-    system.save(folder / "model")
-    (folder / _TRACES).write_text(json.dumps(asdict(context.traces)))
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        (folder / "model").mkdir(parents=True)
+        system.save(folder / "model")
+        content = _content_hash(folder / "model")
+        (folder / _TRACES).write_text(json.dumps(asdict(context.traces) | {"content": content}))
+    except (OSError, SafetensorError) as error:  # the training is paid for, so the run goes on
+        shutil.rmtree(folder, ignore_errors=True)
+        context.bench.journal.reporter.warn(
+            f"The trained model cannot be kept for later runs ({describe(error)}). {MAKE_ROOM}"
+        )
+        return uuid.uuid4().hex
+    return content
+
+
+def _content_hash(folder: Path) -> str:
+    hashes = {}
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("rb") as file:
+            hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digest(hashes)

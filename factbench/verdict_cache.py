@@ -2,44 +2,43 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
-from factbench.cache import cache_folder
-from factbench.errors import PluginFault
+from factbench.cache import MAKE_ROOM, cache_folder
 from factbench.records import Claim, Record, Verdict
 
 
 class VerdictCache:
-    def __init__(self, judge_key: str) -> None:
-        self._name = f"{judge_key}.sqlite"
+    def __init__(self, judge_key: str, warn: Callable[[str], None]) -> None:
+        self._name, self._warn = f"{judge_key}.sqlite", warn
 
     def get(self, keys: Sequence[str]) -> dict[str, Verdict]:
-        with self._connection() as connection:
-            query = "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?))"
-            return {
-                key: from_json(json.loads(text))
-                for key, text in connection.execute(query, [json.dumps(keys)])
-            }
+        query = "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?))"
+        rows = self._use(lambda connection: connection.execute(query, [json.dumps(keys)]).fetchall())
+        return {key: from_json(json.loads(text)) for key, text in rows or ()}
 
     def put(self, verdicts: Mapping[str, Verdict]) -> None:
         rows = [(key, json.dumps(as_json(verdict))) for key, verdict in verdicts.items()]
-        with self._connection() as connection:
-            connection.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", rows)
+        self._use(
+            lambda connection: connection.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", rows)
+        )
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def _use(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
+        """A fault here costs time, and never a score."""
         path = cache_folder("verdicts") / self._name
         try:
             with closing(sqlite3.connect(path, timeout=120)) as connection, connection:
                 connection.execute("CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, verdict TEXT)")
-                yield connection
-        except sqlite3.DatabaseError as error:
-            raise PluginFault(
-                f"Cannot use the verdict cache {path}: {error}. It is safe to delete."
-            ) from error
+                return work(connection)
+        except sqlite3.OperationalError as error:
+            self._warn(f"Cannot use the verdict cache {path} ({error}). {MAKE_ROOM}")
+        except sqlite3.DatabaseError:
+            self._warn("The cached verdicts are damaged, and are made again.")
+            path.unlink(missing_ok=True)
+        return None
 
 
 def as_json(verdict: Verdict) -> dict[str, Any]:

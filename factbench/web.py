@@ -14,7 +14,7 @@ _BYTES_AT_ONCE = 1 << 16
 
 
 def download_url(url: str) -> Path:
-    """The path of an http(s) file of up to 4 GiB. A cached copy is used without asking the server."""
+    """The path of an http(s) file of up to 4 GiB. A whole cached copy is used without asking the server."""
     # These load rich and the HTTP client, which `import factbench` should not wait for.
     from http.client import HTTPException
 
@@ -25,10 +25,12 @@ def download_url(url: str) -> Path:
         name = _file_name(url)
         with locked_folder("downloads", digest(url), Reporter(), f"downloading {name}") as folder:
             path, partial = folder / name, folder / f"{name}.partial"
-            if not path.exists():
+            size = folder / ".size"
+            if not (path.exists() and size.exists() and size.read_bytes() == b"%d" % path.stat().st_size):
                 try:
                     with partial.open("wb") as file:
                         _fetch(url, name, file)
+                    size.write_bytes(b"%d" % partial.stat().st_size)
                     partial.replace(path)
                 finally:
                     partial.unlink(missing_ok=True)

@@ -71,6 +71,13 @@ def test_a_dataset_is_downloaded_once_and_then_read_offline(hub, dataset, file, 
     assert not hub.asked
 
 
+def test_a_cached_file_that_is_cut_off_is_fetched_again(hub, tmp_path):
+    first = shell("inputs", "--dataset", "snli")
+    [blob] = (tmp_path / "hub").glob("*/blobs/*")
+    blob.write_bytes(hub.body[:40])
+    assert shell("inputs", "--dataset", "snli").stdout == first.stdout != ""
+
+
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [

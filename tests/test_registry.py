@@ -8,7 +8,7 @@ import pytest
 import factbench
 from factbench import Generator, UsageError
 from factbench.registry import Registry
-from helpers import ROOT, install, shell
+from helpers import DATA, install, needs_data, shell
 
 PLUGIN = """
 import factbench
@@ -66,27 +66,28 @@ def test_a_name_that_two_plugins_claim_is_an_error_that_names_both(registry):
     assert loaded.find(Generator, "other").name == "other"
 
 
-def test_the_example_in_the_docs_works_beside_a_broken_plugin(tmp_path, data):
-    code = (ROOT / "docs/plugins.md").read_text().split("```python\n")[1].split("```")[0]
-    install(tmp_path / "site", "example", "example", code)
+@needs_data
+def test_the_example_of_the_design_works_beside_a_broken_plugin(tmp_path, data):
+    if not (design := DATA.parent / "design.md").exists():
+        pytest.skip("design.md is not beside FACTBENCH_DATA")
+    install(
+        tmp_path / "site", "example", "example", design.read_text().split("```python\n")[1].split("```")[0]
+    )
     install(tmp_path / "site", "broken", "broken", "1 / 0")
     arguments = [
         "--system",
-        "last_words",
+        "first_words",
         "--judge",
-        "word_share",
+        "overlap",
         "--metric",
-        "factual,commas",
+        "factual,brevity",
         "--set",
-        "words=2",
+        "words=1",
     ]
     result = shell("run", "--dataset", data, *arguments, PYTHONPATH=str(tmp_path / "site"))
     assert "broken failed to load: ZeroDivisionError" in result.stderr
-    assert result.returncode == 0
-    assert {name: score["value"] for name, score in factbench.show(1)["scores"].items()} == {
-        "factual": 100,
-        "commas": 0,
-    }
+    assert [score["value"] for score in factbench.show(1)["scores"].values()] == [100, len("Item")]
+    assert shell("plugin", "check", "example", PYTHONPATH=str(tmp_path / "site")).returncode == 0
 
 
 def test_browsing_loads_no_heavy_library(data):

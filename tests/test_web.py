@@ -4,6 +4,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -41,7 +42,8 @@ def server(monkeypatch):
 
 
 def cached_files(tmp_path):
-    return [path for path in (tmp_path / "cache").rglob("*") if path.is_file() and path.suffix != ".lock"]
+    files = filter(Path.is_file, (tmp_path / "cache").rglob("*"))
+    return [path for path in files if not path.name.endswith((".lock", ".size"))]
 
 
 def test_a_file_is_fetched_once_however_many_ask(server, tmp_path):
@@ -49,6 +51,8 @@ def test_a_file_is_fetched_once_however_many_ask(server, tmp_path):
         [path] = set(pool.map(download_url, [f"{server.url}/games.tar.bz2"] * 4))
     assert (path.name, path.read_bytes()) == ("games.tar.bz2", BODY)
     assert (server.asked, cached_files(tmp_path)) == (["/games.tar.bz2"], [path])
+    path.write_bytes(BODY[:5])
+    assert download_url(f"{server.url}/games.tar.bz2").read_bytes() == BODY
 
 
 @pytest.mark.parametrize("path", ["/moved", "/unsized", "/", "/a/..?x=1"])

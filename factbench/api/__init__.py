@@ -1,8 +1,9 @@
 """The functions behind the commands. Each returns what `--format json` prints."""
 
+from factbench.api.authoring import check_plugin, load_plugin, new_plugin
 from factbench.api.browsing import compare, inputs, leaderboard, list_plugins, list_runs, report, show
 from factbench.api.checking import audit, check, check_table
-from factbench.api.keeping import delete, export, import_runs
+from factbench.api.keeping import clear_cache, delete, export, import_runs, show_cache
 from factbench.api.measuring import rescore, run, score
 from factbench.api.rating import rate
 from factbench.api.trying import demo, generate
@@ -10,7 +11,9 @@ from factbench.api.trying import demo, generate
 __all__ = [
     "audit",
     "check",
+    "check_plugin",
     "check_table",
+    "clear_cache",
     "compare",
     "delete",
     "demo",
@@ -21,10 +24,13 @@ __all__ = [
     "leaderboard",
     "list_plugins",
     "list_runs",
+    "load_plugin",
+    "new_plugin",
     "rate",
     "report",
     "rescore",
     "run",
     "score",
     "show",
+    "show_cache",
 ]

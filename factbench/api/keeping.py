@@ -1,9 +1,11 @@
-"""Moving and deleting runs."""
+"""Moving and deleting runs, and what is cached."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from factbench.errors import UsageError
+from factbench import cache
+from factbench.errors import UsageError, unknown
 from factbench.rating.human import update_scores
 from factbench.splits import StrPath
 from factbench.store import Database, queries, recording, transfer
@@ -34,7 +36,10 @@ def export(
     force: bool = False,
     db: StrPath | None = None,
 ) -> dict[str, list[int]]:
-    """Write runs, by default all, to a new database. `without_text` drops every per-example row."""
+    """Write runs, by default all, to a new database. `without_text` drops every per-example row.
+
+    A name that ends in .jsonl, .json, .csv, .tsv or .parquet gets a table with a row for each output.
+    """
     return {"exported": transfer.export_runs(Database(db), Path(out).expanduser(), runs, without_text, force)}
 
 
@@ -43,3 +48,23 @@ def import_runs(file: StrPath, *, db: StrPath | None = None) -> dict[str, list[i
     outcome = transfer.import_runs(database := Database(db), Path(file).expanduser())
     update_scores(database, outcome["updated"])  # each side may have ratings that the other lacked
     return outcome
+
+
+def show_cache() -> dict[str, Any]:
+    """What the cache holds, by kind."""
+    held = {kind: cache.entries(kind) for kind in cache.KINDS}
+    kinds = {
+        kind: {"entries": len(found), "bytes": sum(map(cache.size_of, found)), "holds": cache.KINDS[kind]}
+        for kind, found in held.items()
+    }
+    return {"folder": str(cache.cache_root()), "kinds": kinds}
+
+
+def clear_cache(*kinds: str) -> dict[str, int]:
+    """Delete these kinds, by default all. What a run is using stays."""
+    for kind in kinds:
+        if kind not in cache.KINDS:
+            raise unknown("kind of cache", kind, cache.KINDS)
+    sizes = {entry: cache.size_of(entry) for kind in kinds or cache.KINDS for entry in cache.entries(kind)}
+    freed = [size for entry, size in sizes.items() if cache.remove(entry)]
+    return {"entries": len(freed), "bytes": sum(freed), "in_use": len(sizes) - len(freed)}

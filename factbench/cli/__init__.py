@@ -5,14 +5,15 @@ import sys
 
 import click
 
-from factbench.cli import browsing, checking, keeping, measuring, rating
+from factbench.cli import authoring, browsing, checking, keeping, measuring, rating
 from factbench.cli.failures import Commands
-from factbench.cli.parameters import database, debug
+from factbench.cli.parameters import database, debug, plugins
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="factbench")
 @database
+@plugins
 @debug
 def main() -> None:
     """Measure whether a text generator sticks to the facts.
@@ -32,5 +33,6 @@ for command in (
     *browsing.COMMANDS,
     *rating.COMMANDS,
     *keeping.COMMANDS,
+    *authoring.COMMANDS,
 ):
-    main.add_command(debug(command))
+    main.add_command(debug(plugins(command)))

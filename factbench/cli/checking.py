@@ -19,7 +19,7 @@ _settings = click.option(
     "options",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=parameters._key_values,
+    callback=parameters.key_values,
     help="judge.KEY, or dataset.KEY for how files are read, such as dataset.encoding. Repeatable.",
 )
 _train_on = click.option("--train-on", metavar="DATASET", help="For a critic that learns from a dataset.")

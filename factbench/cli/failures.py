@@ -2,7 +2,8 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -16,18 +17,25 @@ FAILURE, WRONG_CALL = 1, 2
 class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["arguments"] = list(args)
-        return super().parse_args(ctx, args)
+        with _reported(ctx):
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _reported(ctx):
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+
+
+@contextmanager
+def _reported(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except Exception as error:
+        if ctx.meta.get("debug"):
             raise
-        except Exception as error:
-            if ctx.meta.get("debug"):
-                raise
-            click.echo(printable(f"Error: {_message(error, ctx.meta['arguments'])}"), err=True)
-            sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILURE)
+        click.echo(printable(f"Error: {_message(error, ctx.meta['arguments'])}"), err=True)
+        sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILURE)
 
 
 def _message(error: Exception, arguments: Sequence[str]) -> str:

@@ -1,14 +1,15 @@
-"""Commands that move and delete runs."""
+"""Commands that move and delete runs, and what is cached."""
 
 from collections.abc import Mapping, Sequence
 
 import click
+from rich.filesize import decimal
 
 import factbench
 from factbench.cli import parameters
 from factbench.cli.parameters import chosen_database
-from factbench.cli.printing import print_json, print_line
-from factbench.text import counted
+from factbench.cli.printing import print_json, print_line, print_table
+from factbench.text import counted, one_line
 
 _OUTCOMES = {
     "exported": "Exported",
@@ -21,13 +22,15 @@ _OUTCOMES = {
 
 @click.command()
 @click.argument("runs", nargs=-1)
-@click.option("--out", required=True, metavar="FILE", help="The database to write.")
+@click.option(
+    "--out", required=True, metavar="FILE", help="A database; or .jsonl, .csv or .parquet, for outputs."
+)
 @click.option("--without-text", is_flag=True, help="Drop sources, references, outputs and verdicts.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @parameters.database
 @parameters.output_format()
 def export(runs: Sequence[str], out: str, without_text: bool, force: bool, form: str) -> None:
-    """Copy runs, by default all, to a new database.
+    """Copy runs, by default all, to a new database, or write a row for each of their outputs.
 
     RUNS are ids, or systems' names for all their runs.
     """
@@ -52,6 +55,36 @@ def delete(runs: Sequence[str], form: str) -> None:
     _report(factbench.delete(*runs, db=chosen_database()), form)
 
 
+@click.group(invoke_without_command=True)
+@parameters.output_format()
+@click.pass_context
+def cache(ctx: click.Context, form: str) -> None:
+    """Show what is cached. `cache clear` deletes it."""
+    if ctx.invoked_subcommand:
+        return
+    held = factbench.show_cache()
+    if form == "json":
+        print_json(held)
+        return
+    print_line(one_line(held["folder"]), "bold")
+    rows = [[kind, f"{k['entries']:,}", decimal(k["bytes"]), k["holds"]] for kind, k in held["kinds"].items()]
+    print_table(["kind", "entries", "size", "holds"], rows, numbers=(1, 2))
+    print_line("Models and datasets from the Hub are in its own cache; see `hf cache --help`.")
+
+
+@cache.command()
+@click.argument("kinds", nargs=-1)
+@parameters.output_format()
+def clear(kinds: Sequence[str], form: str) -> None:
+    """Delete these KINDS, by default all. Runs and their scores are not touched."""
+    result = factbench.clear_cache(*kinds)
+    if form == "json":
+        print_json(result)
+    else:
+        kept = f" Left {result['in_use']:,} that a run is using." if result["in_use"] else ""
+        print_line(f"Freed {decimal(result['bytes'])}.{kept}")
+
+
 def _report(outcome: Mapping[str, Sequence[int]], form: str) -> None:
     if form == "json":
         print_json(outcome)
@@ -61,4 +94,4 @@ def _report(outcome: Mapping[str, Sequence[int]], form: str) -> None:
             print_line(f"{_OUTCOMES[what]} {counted(len(ids), 'run')}: {', '.join(map(str, ids))}.")
 
 
-COMMANDS = (export, import_, delete)
+COMMANDS = (export, import_, delete, cache)

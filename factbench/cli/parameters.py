@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+import factbench
+
 Decorator = Callable[[Any], Any]
 _COLUMNS = {
     "source": "Your file's column of sources.",
@@ -33,7 +35,7 @@ def _all(*decorators: Decorator) -> Decorator:
     )
 
 
-def _key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+def key_values(ctx: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
@@ -75,7 +77,24 @@ runs = click.option(
     metavar="RUN",
     help="Only these: ids such as 4,5,6, or a system. Repeatable.",
 )
-debug = click.option("--debug", is_flag=True, expose_value=False, callback=_remember, help="Show tracebacks.")
+
+
+def _load_plugins(ctx: click.Context, parameter: click.Parameter, files: Sequence[str]) -> None:
+    for file in files:
+        factbench.load_plugin(file)
+
+
+plugins = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE.py",
+    expose_value=False,
+    callback=_load_plugins,
+    help="Load the plugins in this Python file. Repeatable.",
+)
+debug = click.option(
+    "--debug", is_flag=True, is_eager=True, expose_value=False, callback=_remember, help="Show tracebacks."
+)
 database = click.option(
     "--db",
     metavar="FILE",
@@ -94,7 +113,7 @@ settings = click.option(
     "options",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_key_values,
+    callback=key_values,
     help="An option of the system, or judge.KEY, rerank.KEY, dataset.KEY or metric.NAME.KEY. Repeatable.",
 )
 floors = click.option(

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from factbench.errors import FactbenchError, describe
-from factbench.hub import download
+from factbench.hub import download, drop_if_damaged
 from factbench.nn.devices import has_bfloat16
 
 _DECISIVE_FILES = (".safetensors", ".json", ".jinja", ".txt", ".model")
@@ -42,6 +42,21 @@ class Pretrained:
 
         `bfloat16` is honoured where the hardware has it. Pass users' texts through `as_plain_text`.
         """
+        try:
+            return self._load(auto_class, device, bfloat16)
+        except FactbenchError:
+            if not self._drop_damaged_files():
+                raise
+        return self._load(auto_class, device, bfloat16)
+
+    def _drop_damaged_files(self) -> bool:
+        """Only once loading has failed, since hashing a large model takes long."""
+        if Path(self.name).is_dir():
+            return False
+        files = list(download(self.name, "config.json", "model", self.revision).parent.iterdir())
+        return sum(drop_if_damaged(file) for file in files if file.is_file()) > 0
+
+    def _load(self, auto_class: str, device: str, bfloat16: bool) -> tuple[Any, Any]:
         import transformers
 
         transformers.logging.set_verbosity_error()
@@ -55,7 +70,7 @@ class Pretrained:
             tokenizer = transformers.AutoTokenizer.from_pretrained(
                 self.name, split_special_tokens=True, padding_side="right", **source
             )
-        except (OSError, ValueError) as error:
+        except Exception as error:  # a tokenizer's parser raises nothing narrower
             raise FactbenchError(
                 f"Cannot load the model {self.name} ({describe(error).splitlines()[0]}). "
                 "It needs safetensors weights and no custom code."

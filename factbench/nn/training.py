@@ -10,13 +10,15 @@ from statistics import fmean
 from typing import Any, Literal
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from factbench.cache import MAKE_ROOM
 from factbench.context import Context
 from factbench.errors import FactbenchError
 from factbench.nn.devices import has_bfloat16
+from factbench.reporting import Reporter
 
 CURVE_POINTS = 20
 EVALUATIONS = 4
@@ -95,7 +97,11 @@ def train(phase: Phase, context: Context) -> int:
     arithmetic = [torch.device(context.device).type, has_bfloat16(context.device)]
     with context.workspace(phase.name, phase.key, phase.steps, arithmetic) as folder:
         path = folder / "state.safetensors"
-        done, ended, curves = _resume(phase, path)
+        try:
+            done, ended, curves = _resume(phase, path)
+        except SafetensorError:
+            Reporter().warn(f"The saved state of {phase.name} is damaged. That phase starts again.")
+            done, ended, curves = 0, False, []
         if done:
             context.note(f"{phase.name}/steps_from_cache", done)
         for point in curves:
@@ -170,7 +176,14 @@ def _save(phase: Phase, path: Path, done: int, curves: Sequence[Point], ended: b
             tensors |= {f"{number}/{parameter}/{name}": tensor for name, tensor in state.items()}
     partial = path.with_suffix(".partial")
     metadata = {"done": str(done), "curves": json.dumps(curves)} | ({"ended": "yes"} if ended else {})
-    save_file(_copied(tensors), partial, metadata)
+    try:
+        save_file(_copied(tensors), partial, metadata)
+    except (SafetensorError, OSError) as error:
+        partial.unlink(missing_ok=True)
+        raise FactbenchError(
+            f"Cannot save the training's state in {path.parent} ({error}). {MAKE_ROOM} "
+            "The same command then goes on from the last saved step."
+        ) from error
     partial.replace(path)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from factbench.errors import FactbenchError, UsageError
 from factbench.rating.task import Item
-from factbench.readers import Row, read_rows
-from factbench.readers.files import WrongEncoding, checked_encoding
+from factbench.readers import read_rows
+from factbench.readers.files import encoding_flag
 from factbench.readers.labels import meaning
 from factbench.reporting import Reporter
 from factbench.table_files import check_destination, inert, write_rows
@@ -42,7 +42,11 @@ def write_sheet(path: Path, rater: str, items: Sequence[Item], answers: Mapping[
 def read_sheet(path: Path, rater: str, known: Container[str], encoding: str) -> dict[str, bool]:
     """The answers by item, without the blank ones."""
     answers: dict[str, bool] = {}
-    for row in _rows(path, encoding):
+    with encoding_flag(path, encoding) as codec:
+        rows = list(
+            read_rows(path, {"item": ["item"], "label": [_ANSWER]}, {"rater": ["rater"]}, encoding=codec)
+        )
+    for row in rows:
         name, answer = row.text("item").lower(), meaning(row)
         if answer is None:
             continue
@@ -65,19 +69,3 @@ def read_sheet(path: Path, rater: str, known: Container[str], encoding: str) -> 
             f"{path} has no ratings. Write yes or no in its column {_ANSWER!r}, and save it."
         )
     return answers
-
-
-def _rows(path: Path, encoding: str) -> list[Row]:
-    try:
-        codec = checked_encoding(encoding)
-    except ValueError as error:
-        raise UsageError(f"--encoding: {error}") from error
-    try:
-        return list(
-            read_rows(path, {"item": ["item"], "label": [_ANSWER]}, {"rater": ["rater"]}, encoding=codec)
-        )
-    except WrongEncoding as error:
-        raise FactbenchError(
-            f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding: "
-            "--encoding cp1252 for Excel's plain CSV in the West, or utf-16 for its Unicode text."
-        ) from error

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from factbench.errors import FactbenchError
 from factbench.readers.delimited import read_delimited
-from factbench.readers.files import format_of, is_gzipped, reading
+from factbench.readers.files import MOST_BYTES, format_of, is_gzipped, reading
 from factbench.readers.json_rows import read_json
 from factbench.readers.rows import Columns, Row
 
@@ -52,6 +52,9 @@ def _read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MOST_BYTES:
+                raise FactbenchError(f"{path} unpacks to over the limit of {MOST_BYTES >> 30} GiB. Split it.")
             names = file.schema_arrow.names
             if not columns.keeps_all:
                 names = [names[index] for index in sorted({*columns.locate(names, str(path)).values()})]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factbench.errors import FactbenchError
-from factbench.readers.files import MOST_CHARACTERS, format_of, open_text
+from factbench.readers.files import MOST_CHARACTERS, format_of, lines_of, open_text
 from factbench.readers.rows import Columns, Row
 from factbench.text import counted
 
@@ -29,7 +29,7 @@ class _Table:
         """Each row that is not blank, with its first line's number."""
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         with open_text(self.path, self.encoding) as file:
-            lines = islice(file, self.header_line, None)
+            lines = islice(lines_of(file, self.path), self.header_line, None)
             reader = csv.reader(
                 lines, delimiter=self.delimiter, quoting=quoting, strict=True, skipinitialspace=True
             )
@@ -67,7 +67,7 @@ def _find_header(path: Path, columns: Columns, encoding: str) -> _Table:
     """The first line that names the required columns, under the separator that gives it most columns."""
     delimiters = ",\t;|" if format_of(path) == ".csv" else "\t,;|"
     with open_text(path, encoding) as file:
-        lines = [file.readline(MOST_CHARACTERS) for _ in range(_LINES_BEFORE_HEADER)]
+        lines = [line[:MOST_CHARACTERS] for line in islice(lines_of(file, path), _LINES_BEFORE_HEADER)]
     tables = [
         _Table(path, encoding, mark, number, next(csv.reader([line], delimiter=mark, skipinitialspace=True)))
         for number, line in enumerate(lines, 1)

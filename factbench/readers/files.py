@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from factbench.errors import FactbenchError
+from factbench.errors import FactbenchError, UsageError
 
 MOST_BYTES = 4 << 30
 MOST_CHARACTERS = 1_000_000
+MOST_IN_A_LINE = 20 * MOST_CHARACTERS
 
 
 class WrongEncoding(FactbenchError):
@@ -36,8 +37,35 @@ def checked_encoding(name: str) -> str:
     return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
+@contextmanager
+def encoding_flag(path: Path, name: str) -> Iterator[str]:
+    """For a file whose encoding --encoding names."""
+    try:
+        codec = checked_encoding(name)
+    except ValueError as error:
+        raise UsageError(f"--encoding: {error}") from error
+    try:
+        yield codec
+    except WrongEncoding as error:
+        raise FactbenchError(
+            f"{path} is not {name.upper()} text. Save it as UTF-8, or name its encoding: --encoding cp1252 "
+            "for Excel's plain CSV in the West, or utf-16 for its Unicode text and for PowerShell's."
+        ) from error
+
+
 def open_text(path: Path, encoding: str) -> TextIO:
     return gzip.open(path, "rt", encoding=encoding) if is_gzipped(path) else path.open(encoding=encoding)
+
+
+def lines_of(file: TextIO, path: Path) -> Iterator[str]:
+    """An endless line is refused before it fills the memory."""
+    for number, line in enumerate(iter(lambda: file.readline(MOST_IN_A_LINE + 1), ""), 1):
+        if len(line) > MOST_IN_A_LINE:
+            raise FactbenchError(
+                f"{path}, line {number}: it is over the limit of {MOST_IN_A_LINE:,} characters. "
+                "Give each row a line of its own."
+            )
+        yield line
 
 
 @contextmanager

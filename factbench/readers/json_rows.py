@@ -8,8 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from factbench.errors import FactbenchError
-from factbench.readers.files import format_of, open_text
+from factbench.readers.files import MOST_IN_A_LINE, format_of, lines_of, open_text
 from factbench.readers.rows import Columns, Row
+
+#: Such a file is read at once, and takes several times its size in memory.
+_MOST_IN_A_DOCUMENT = 250_000_000
+_MOST_LEVELS = 100
 
 
 class JsonFloat(str):
@@ -50,14 +54,20 @@ def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
 def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, Any]]:
     if _is_one_value_a_line(path, columns, encoding):
         with open_text(path, encoding) as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(lines_of(file, path), 1):
                 if line.strip():
                     # CommonGen's release has a comma before some closing braces.
                     line = re.sub(r", ?}$", "}", line.strip().lstrip("\ufeff"))
                     yield f"{path}, line {number}", _parsed(line, path, number)
         return
     with open_text(path, encoding) as file:
-        whole = _parsed(file.read(), path, 1)
+        text = file.read(_MOST_IN_A_DOCUMENT + 1)
+    if len(text) > _MOST_IN_A_DOCUMENT:
+        raise FactbenchError(
+            f"{path} is over the limit of {_MOST_IN_A_DOCUMENT:,} characters for one JSON value. "
+            "Save it as JSON Lines."
+        )
+    whole = _parsed(text, path, 1)
     rows = _rows_in(whole, columns)
     if rows == [whole] and _holds_columns(whole, columns):
         raise FactbenchError(f'{path} holds columns, not rows. In pandas, save it with orient="records".')
@@ -68,7 +78,7 @@ def _items(path: Path, columns: Columns, encoding: str) -> Iterator[tuple[str, A
 def _is_one_value_a_line(path: Path, columns: Columns, encoding: str) -> bool:
     """Go by the first line, since both layouts are saved under both suffixes."""
     with open_text(path, encoding) as file:
-        lines = (line.strip() for line in file if line.strip())
+        lines = filter(None, map(str.strip, iter(lambda: file.readline(MOST_IN_A_LINE), "")))
         first, more = next(lines, ""), next(lines, None) is not None
     if first.startswith("[") or first == "{":
         return False
@@ -98,16 +108,29 @@ def _is_row(item: Any, columns: Columns) -> bool:
 
 def _parsed(text: str, path: Path, first_line: int) -> Any:
     try:
-        return _DECODER.decode(text)
+        value = _DECODER.decode(text)
+        if text.count("[") + text.count("{") > _MOST_LEVELS and _is_too_deep(value):
+            raise RecursionError
+        return value
     except json.JSONDecodeError as error:
         where = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
         raise FactbenchError(f"{where}: this is not valid JSON ({error.msg}).") from error
     except RecursionError as error:
-        raise FactbenchError(f"{path}, line {first_line}: the JSON is nested too deeply.") from error
+        raise FactbenchError(
+            f"{path}, line {first_line}: the JSON is nested too deeply. The limit is {_MOST_LEVELS} levels."
+        ) from error
     except KeyError as error:
         raise FactbenchError(
             f"{path}, from line {first_line}: an object has the key {error} twice."
         ) from error
+
+
+def _is_too_deep(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _ in range(_MOST_LEVELS + 1):
+        inner = (item for one in level for item in (one.values() if isinstance(one, dict) else one))
+        level = [item for item in inner if isinstance(item, list | dict)]
+    return bool(level)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from factbench.errors import FactbenchError
 from factbench.readers import SUFFIXES, read_rows
-from factbench.readers.files import format_of, open_text, reading
+from factbench.readers.files import encoding_flag, format_of, lines_of, open_text, reading
 from factbench.readers.rows import MissingColumn, Row
 from factbench.records import Example
 from factbench.text import counted
@@ -17,18 +17,23 @@ _SEE_INPUTS = "`factbench inputs`, with the same --dataset, --split and --limit,
 
 
 def read_outputs(
-    path: Path, selected: Sequence[Example], whole: Sequence[Example], unpooled: Sequence[Example] = ()
+    path: Path,
+    selected: Sequence[Example],
+    whole: Sequence[Example],
+    unpooled: Sequence[Example] = (),
+    encoding: str | None = None,
 ) -> list[tuple[str, ...]]:
     """The samples for each selected example.
 
     The file may cover those alone, the whole split, or its rows before their references were pooled.
     """
     unpooled = unpooled or whole
-    if format_of(path) in set(SUFFIXES) - {".txt"}:
-        rows = _table(path)
-    else:
-        rows = _lines(path, {len(selected), len(whole), len(unpooled)})
-        _refuse_a_table(path, rows, unpooled)
+    with encoding_flag(path, encoding or "utf-8") as codec:
+        if format_of(path) in set(SUFFIXES) - {".txt"}:
+            rows = _table(path, codec)
+        else:
+            rows = _lines(path, codec, {len(selected), len(whole), len(unpooled)})
+            _refuse_a_table(path, rows, unpooled)
     if any("id" in row.values for row in rows):
         by_id = _by_id(rows, unpooled)
     else:
@@ -49,9 +54,16 @@ def read_outputs(
     return outputs
 
 
-def _table(path: Path) -> list[Row]:
+def _table(path: Path, encoding: str) -> list[Row]:
     try:
-        return list(read_rows(path, {"output": ["output", "outputs"]}, {"id": ["id"], "source": ["source"]}))
+        return list(
+            read_rows(
+                path,
+                {"output": ["output", "outputs"]},
+                {"id": ["id"], "source": ["source"]},
+                encoding=encoding,
+            )
+        )
     except MissingColumn as error:
         raise FactbenchError(f"{error} Rename the column of texts to 'output'.") from error
 
@@ -78,9 +90,9 @@ def _outputs(row: Row, example: Example) -> list[str]:
     return row.texts("output") or [""]
 
 
-def _lines(path: Path, expected: set[int]) -> list[Row]:
-    with reading(path, "utf-8-sig"), open_text(path, "utf-8-sig") as file:
-        lines = [line.strip() for line in file]
+def _lines(path: Path, encoding: str, expected: set[int]) -> list[Row]:
+    with reading(path, encoding), open_text(path, encoding) as file:
+        lines = [line.strip() for line in lines_of(file, path)]
     written = [line for line in lines if line]
     # Spare blank lines at the end are harmless only where no other line is blank.
     if len(lines) not in expected and len(written) in expected and lines[: len(written)] == written:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from factbench.errors import FactbenchError
+from factbench.store.liveness import mark_dead_runs
 from factbench.store.models import Base
 
 #: Every schema version, oldest first. Knowing them here spares most commands the import of Alembic.
@@ -39,6 +40,7 @@ class Database:
                 engine = create_engine("sqlite://")
                 Base.metadata.create_all(engine)
             with Session(engine) as session:
+                mark_dead_runs(session, self.path, for_good=False)
                 yield session
             engine.dispose()
 

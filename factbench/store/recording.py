@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from factbench.hashing import digest
 from factbench.records import Example
 from factbench.store.database import Database
+from factbench.store.liveness import Pulse, mark_dead_runs
 from factbench.store.models import (
     RUNNING,
     Base,
@@ -29,14 +30,27 @@ from factbench.store.models import (
 class Recorder:
     database: Database
     run_id: int
+    pulse: Pulse | None = None
 
     @classmethod
     def start(cls, database: Database, run: Run) -> "Recorder":
         run.uid, run.status = str(uuid.uuid4()), RUNNING
         run.started = datetime.now(UTC).isoformat(timespec="microseconds")
-        with database.writing() as session:
-            session.add(run)
-        return cls(database, run.id)
+        pulse = Pulse(database.path, run.uid)
+        try:
+            with database.writing() as session:
+                mark_dead_runs(session, database.path, for_good=True)
+                pulse.start()
+                session.add(run)
+        except BaseException:
+            pulse.stop()
+            raise
+        return cls(database, run.id, pulse)
+
+    def stop(self) -> None:
+        """A run that is still marked as running then counts as interrupted."""
+        if self.pulse:
+            self.pulse.stop()
 
     def update(self, **values: Any) -> None:
         with self.database.writing() as session:

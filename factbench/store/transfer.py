@@ -23,10 +23,12 @@ from factbench.store.models import (
     StoredVerdicts,
 )
 from factbench.store.recording import insert_rows
+from factbench.store.rows import write_outputs
+from factbench.table_files import SUFFIXES
 from factbench.text import without_quotes
 
 MOST_CURVE_POINTS = 20
-_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".md", ".tex", ".xlsx", ".parquet")
+_OTHER_SUFFIXES = (".md", ".tex", ".xlsx", ".txt", ".html", ".gz")
 Rows = list[dict[str, Any]]
 
 
@@ -37,11 +39,11 @@ def export_runs(
     without_text: bool,
     force: bool,
 ) -> list[int]:
-    """Write a new database, in which runs keep their ids."""
-    if out.suffix.lower() in _TABLE_SUFFIXES:
+    """Write a new database, in which runs keep their ids; or, by its suffix, a table of outputs."""
+    if out.suffix.lower() in _OTHER_SUFFIXES:
         raise UsageError(
-            f"export writes a SQLite database, so name it like {out.stem}.db. For a table, use "
-            "`factbench leaderboard --format` with csv, json, markdown or latex."
+            f"export writes a database, such as {out.stem}.db, or outputs as {', '.join(SUFFIXES)}. "
+            "For a table of scores, use `factbench leaderboard --format`."
         )
     if out.exists() and database.path.exists() and out.samefile(database.path):
         raise UsageError(f"{out} is the database being exported. Name another file with --out.")
@@ -53,6 +55,9 @@ def export_runs(
         raise FactbenchError(f"{database.path} has no runs to export. Check --db or FACTBENCH_DB.")
     ids = sorted({run.id for run in runs})
     out.parent.mkdir(parents=True, exist_ok=True)
+    if out.suffix.lower() in SUFFIXES:
+        with database.reading() as session:
+            return write_outputs(session, sorted(runs, key=lambda run: run.id), out, without_text)
     with tempfile.TemporaryDirectory(dir=out.parent) as folder:
         target = Database(Path(folder) / out.name)
         for run_id in ids:

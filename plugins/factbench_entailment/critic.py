@@ -12,6 +12,15 @@ if TYPE_CHECKING:
     from factbench_entailment.model import EntailmentModel
 
 _TOO_LONG = "nli leaves a text unscored if one of its sentences is too long for the model (about 300 words)."
+_NOT_ENGLISH = (
+    "Many texts are not in Latin letters, and the default model of nli and its tokeniser know English only. "
+    "Name a multilingual entailment model with --set judge.model."
+)
+
+
+def _is_mostly_other_scripts(texts: Sequence[str]) -> bool:
+    letters = [letter for text in texts for letter in text[:200] if letter.isalpha()]
+    return 2 * sum(letter > "\u024f" for letter in letters) > len(letters)
 
 
 @dataclass
@@ -47,6 +56,8 @@ class Nli(Critic):
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
         from factbench_entailment.claims import questions, verdict
 
+        if self.model == Nli.model and _is_mostly_other_scripts(texts):
+            self._warn(_NOT_ENGLISH)
         asked = [questions(item.source, text) for item, text in zip(inputs, texts, strict=True)]
         pairs = [(premise, q.hypothesis) for each in asked for q in each for premise in q.premises]
         given = iter(self._model.judge([pair[0] for pair in pairs], [pair[1] for pair in pairs]))

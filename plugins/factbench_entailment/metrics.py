@@ -28,6 +28,7 @@ class FactualLift(Metric):
     name = "factual_lift"
     is_default = True
     bounds = (-100, 100)
+    compares_examples = True
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float | None]:
         inputs = [p.input for p in predictions]

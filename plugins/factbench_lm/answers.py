@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -40,7 +40,17 @@ class AnswerCache:
         # Threads that met at SQLite's own lock would sleep far longer than a write takes.
         self._lock = threading.Lock()
 
-    def get(self, keys: Sequence[str]) -> dict[str, Answer]:
+    def get(self, keys: Sequence[str], warn: Callable[[str], None]) -> dict[str, Answer]:
+        try:
+            return self._get(keys)
+        except FactbenchError as error:
+            if isinstance(error.__cause__, sqlite3.OperationalError):
+                raise
+        self._path.replace(self._path.with_suffix(".damaged"))  # they were paid for, and may be recovered
+        warn("The cached answers were damaged, so the model was asked again.")
+        return {}
+
+    def _get(self, keys: Sequence[str]) -> dict[str, Answer]:
         with self._connection() as connection:
             query = "SELECT key, answer FROM answers WHERE key IN (SELECT value FROM json_each(?))"
             return {
@@ -63,5 +73,5 @@ class AnswerCache:
                 yield connection
         except sqlite3.DatabaseError as error:
             raise FactbenchError(
-                f"Cannot use the answer cache {self._path}: {error}. Delete it to ask the model again."
+                f"Cannot use the answer cache {self._path}: {error}. Free some room, or set FACTBENCH_CACHE."
             ) from error

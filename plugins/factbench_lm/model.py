@@ -64,7 +64,7 @@ class LanguageModel(ABC):
         cache = AnswerCache(self._context.cache_folder("answers") / f"{_digest(self._identity())}.sqlite")
         jobs = {request: self._job(request) for request in dict.fromkeys(requests)}
         keys = {request: _digest(job) for request, job in jobs.items()}
-        answers = cache.get(list(keys.values()))
+        answers = cache.get(list(keys.values()), self._context.warn)
         for key, answer in answers.items():
             self._count("cached", key, answer)
 

@@ -131,6 +131,10 @@ def test_a_text_longer_than_the_model_s_window_is_judged_to_its_end(critic):
     assert text[slice(*verdict.claims[-1].span)] == TEXTS[1]
 
 
+def test_other_scripts_get_a_warning():
+    assert "English only" in factbench.check("Кошка спит на ковре.", "Кошка спит.")["warnings"][0]
+
+
 def test_a_long_claim_meets_all_of_a_short_source(critic):
     source = "uh " * 180 + SOURCE
     windows = critic._model._windows(source, "word " * 400)

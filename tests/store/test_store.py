@@ -1,6 +1,8 @@
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -37,18 +39,19 @@ def test_the_migrations_build_the_models():
     assert [script.revision for script in scripts][::-1] == list(VERSIONS)
 
 
-def test_a_database_of_the_first_schema_opens_whole(data, tmp_path):
-    run(data)
-    before = factbench.show(1)
-    for undo in (
-        "DROP TABLE ratings",
-        "ALTER TABLE scores DROP slices",
-        "UPDATE alembic_version SET version_num = '0001'",
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_database_of_each_schema_opens_whole(version):
+    shutil.copy(fixture := ROOT / f"tests/fixtures/schema-{version}.db", "test.db")
+    assert [run["status"] for run in factbench.list_runs()] == ["done", "done", "failed"]
+    for (table,) in query(
+        fixture, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
     ):
-        query(tmp_path / "test.db", undo)
-    before["scores"]["factual"]["slices"] = {}
-    assert factbench.show(1) == before
-    assert query(tmp_path / "test.db", "PRAGMA foreign_key_check") == []
+        columns = ", ".join(f'"{row[1]}"' for row in query(fixture, f"PRAGMA table_info({table})"))
+        rows = query(fixture, f"SELECT {columns} FROM {table}")
+        assert rows and rows == query("test.db", f"SELECT {columns} FROM {table}")
+    assert query("test.db", "PRAGMA foreign_key_check") == []
+    assert factbench.compare(1, 2)["scores"]["factual"]["p"] < 0.05
+    assert factbench.show(1)["least_supported"] and factbench.report("site")["runs"] == [1, 2]
 
 
 def test_an_orphan_row_is_refused(data):
@@ -84,7 +87,7 @@ def test_a_file_that_cannot_be_used_is_left_as_it_is(data, tmp_path, damage, mes
     assert (tmp_path / "test.db").read_bytes() == before
 
 
-def test_eight_processes_create_and_write_one_database(data):
+def test_sixteen_processes_create_and_write_one_database(data):
     call = [
         COMMAND,
         "run",
@@ -97,11 +100,11 @@ def test_eight_processes_create_and_write_one_database(data):
         "--metric",
         "factual",
     ]
-    processes = [subprocess.Popen([*call, "--seed", str(seed)], stderr=subprocess.PIPE) for seed in range(8)]
+    processes = [subprocess.Popen([*call, "--seed", str(seed)], stderr=subprocess.PIPE) for seed in range(16)]
     assert [(process.communicate()[1].count(b"Error"), process.returncode) for process in processes] == [
         (0, 0)
-    ] * 8
-    assert sorted(factbench.leaderboard()[0]["rows"][0]["seeds"]) == list(range(8))
+    ] * 16
+    assert sorted(factbench.leaderboard()[0]["rows"][0]["seeds"]) == list(range(16))
 
 
 def test_deleting_keeps_what_other_runs_share_and_never_reuses_an_id(data, tmp_path):
@@ -150,12 +153,27 @@ def test_runs_are_named_as_the_leaderboard_prints_them(data, tmp_path):
         assert factbench.export("some.db", runs, force=True) == {"exported": ids}
     assert factbench.delete("4,5", [6, 7]) == {"deleted": [4, 5, 6, 7]}
     with pytest.raises(UsageError, match="leaderboard --format"):
-        factbench.export("table.csv")
+        factbench.export("table.tex")
     with pytest.raises(FactbenchError, match="a file that `factbench export` wrote"):
         factbench.import_runs(data)
     (tmp_path / "empty.db").touch()
     with pytest.raises(FactbenchError, match="no runs to import"):
         factbench.import_runs("empty.db")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])
+def test_outputs_are_exported_as_rows_that_can_be_scored_again(data, suffix):
+    made = run(data, samples=2)
+    factbench.export(path := Path(f"rows{suffix}"))
+    rows = list(factbench.read_rows(path, {"support": ["support"]}))
+    assert sum(float(row.text("support")) for row in rows) / 1.6 == pytest.approx(
+        made["scores"]["factual"]["value"]
+    )
+    assert (
+        factbench.score(data, path, "again", judge="overlap", metrics=["factual"])["scores"] == made["scores"]
+    )
+    factbench.export("bare.jsonl", 1, without_text=True)
+    assert not any(word in Path("bare.jsonl").read_text() for word in WORDS)
 
 
 def test_an_export_never_overwrites_unasked(data, tmp_path):

@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache, partial
+from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from factbench import Context, Example, FactbenchError
@@ -32,21 +34,27 @@ def trained_extractor(
 ) -> Extractor:
     """From the cache if it is there. `name` seeds it. Its validation figures are noted with the run."""
     with context.workspace(name, asdict(recipe), linear) as folder:
-        finished = folder / "finished"
-        if not finished.exists():
+        if not (extractor := _cached(folder, recipe, linear, context)):
             with _one_thread():
                 _fit(name, recipe, linear, rules, context).save(folder)
-            finished.touch()
-        extractor = Extractor.load(folder, recipe, linear, context.device)
-        figures = folder / f"validation at {threshold}.json"
-        if not figures.exists():
-            held_out = context.validation[:_VALIDATION_EXAMPLES]
-            partial_file = figures.with_suffix(".partial")
-            partial_file.write_text(json.dumps(accuracy(extractor, rules, held_out, threshold)))
-            partial_file.replace(figures)
+            extractor = Extractor.load(folder, recipe, linear, context.device)
+        file = folder / f"validation at {threshold}.json"
+        try:
+            figures = json.loads(file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            figures = accuracy(extractor, rules, context.validation[:_VALIDATION_EXAMPLES], threshold)
+            file.write_text(json.dumps(figures))
         weights = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:12]
-        context.note(name, {"weights": weights, **json.loads(figures.read_bytes())})
+        context.note(name, {"weights": weights, **figures})
     return extractor
+
+
+def _cached(folder: Path, recipe: Recipe, linear: bool, context: Context) -> Extractor | None:
+    """None if a file is missing or cut off."""
+    try:
+        return Extractor.load(folder, recipe, linear, context.device)
+    except (FileNotFoundError, ValueError, SafetensorError):
+        return None
 
 
 def accuracy(

@@ -10,6 +10,7 @@ import pytest
 
 import factbench
 from factbench import FactbenchError, UsageError
+from factbench.testing import assert_conforms
 from factbench_lm.prompts import TASKS
 from helpers import COMMAND, make_rows, write_rows
 
@@ -282,3 +283,16 @@ def test_a_key_in_extra_body_is_refused(stub, run, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "k" * 20)
     with pytest.raises(FactbenchError, match="may not hold the key"):
         run("openai", 1, stub.options | {"extra_body": {"api_key": key}})
+
+
+def test_a_damaged_cache_of_answers_is_made_again(stub, run, tmp_path):
+    first = run("openai", 2, stub.options)
+    [cached] = tmp_path.glob("cache/plugins/answers/*")
+    cached.write_bytes(cached.read_bytes()[:5000])
+    assert run("openai", 2, stub.options)["outputs"] == first["outputs"] and len(stub.bodies) == 4
+
+
+@pytest.mark.parametrize("name", ["openai", "chatprotect", "llm"])
+def test_it_keeps_the_contract(stub, name):
+    stub.script = lambda body: "No."
+    assert_conforms(name, options=stub.options)

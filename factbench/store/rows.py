@@ -1,0 +1,42 @@
+"""Runs as a flat table, one row for each output."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from factbench.errors import FactbenchError
+from factbench.findings import ADDED_COLUMNS, DEFAULT_THRESHOLD, finding
+from factbench.reporting import Reporter
+from factbench.store import Run, queries
+from factbench.table_files import write_rows
+from factbench.verdict_cache import from_json
+
+_ABOUT = ("run", "system", "dataset", "split", "seed", "id", "group", "sample")
+_COLUMNS = (*_ABOUT, "source", "references", "output", *ADDED_COLUMNS)
+_TEXTS = ("source", "references", "output", "weakest_claim", "evidence")
+
+
+def write_outputs(session: Session, runs: Sequence[Run], out: Path, without_text: bool) -> list[int]:
+    """Returns the runs that had rows."""
+    columns = [name for name in _COLUMNS if not (without_text and name in _TEXTS)]
+    rows = [{name: row[name] for name in columns} for run in runs for row in _rows(session, run)]
+    written = sorted({row["run"] for row in rows})
+    if not written:
+        raise FactbenchError("These runs have no outputs: they failed early, or were exported without text.")
+    if lacking := [str(run.id) for run in runs if run.id not in written]:
+        Reporter().warn(f"Left out, as they have no outputs: runs {', '.join(lacking)}.")
+    write_rows(out, columns, rows)
+    return written
+
+
+def _rows(session: Session, run: Run) -> Iterator[dict[str, Any]]:
+    verdicts = queries.verdicts(session, run)
+    for position, example, outputs in queries.evaluated(session, run):
+        about = (run.id, run.system, run.dataset, run.split, run.seed, example.id, example.group)
+        for sample, text in enumerate(outputs):
+            stored = verdicts[position][sample] if position in verdicts else None
+            found = finding(example.source, text, stored and from_json(stored), DEFAULT_THRESHOLD)
+            texts = {"source": example.source, "references": list(example.references), "output": text}
+            yield dict(zip(_ABOUT, (*about, sample), strict=True)) | texts | found
