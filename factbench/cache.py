@@ -1,6 +1,7 @@
 """The folder of checkpoints and caches. Anything in it may be deleted at any time."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ KINDS = {
     "downloads": "datasets from outside the Hugging Face Hub",
     "plugins": "what plugins keep, such as language models' answers, which may have cost money",
 }
+_KEY, _MARK = re.compile(r"[0-9a-f]{32}(\.sqlite)?"), ".factbench"
 MAKE_ROOM = "Free some room, as with `factbench cache clear`, or set FACTBENCH_CACHE to another folder."
 
 
@@ -55,8 +57,15 @@ def locked_folder(
         lock.release()
 
 
+def plugin_folder(name: str) -> Path:
+    ((folder := cache_folder("plugins", name)) / _MARK).touch()
+    return folder
+
+
 def entries(kind: str) -> list[Path]:
-    return sorted(path for path in (cache_root() / kind).glob("*") if path.suffix != ".lock")
+    """Only what factbench made, since FACTBENCH_CACHE may name a folder with other things in it."""
+    paths = (cache_root() / kind).glob("*")
+    return sorted(path for path in paths if _KEY.fullmatch(path.name) or (path / _MARK).exists())
 
 
 def size_of(entry: Path) -> int:

@@ -43,10 +43,6 @@ def code_hash(plugin: type) -> str:
     return _packages_hash(frozenset(packages - {"factbench", *sys.stdlib_module_names}))
 
 
-def forget_code_hashes() -> None:
-    _packages_hash.cache_clear()
-
-
 @cache
 def _packages_hash(packages: frozenset[str]) -> str:
     code = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from factbench.hashing import code_hash, digest
 from factbench.interfaces import Critic
 from factbench.isolation import attempt, one_each
 from factbench.records import Claim, Input, Verdict
-from factbench.signatures import identity, signature
+from factbench.signatures import fingerprint, identity, signature
 from factbench.verdict_cache import VerdictCache, normalised
 
 if TYPE_CHECKING:
@@ -27,8 +28,9 @@ _NO_SUPPORT = Verdict(support=0.0)
 class Judge:
     def __init__(self, critic: Critic, context: PluginContext) -> None:
         self.critic, self._context = critic, context
-        #: Both are empty until the critic is prepared.
-        self.signature = self.identity = ""
+        code_hash(type(critic))  # now, as its files may be edited while a system trains
+        #: All are empty until the critic is prepared.
+        self.signature = self.identity = self.fingerprint = ""
         self.first_error: Exception | None = None
         #: The pairs that the critic itself was asked about, not the cache, and the time that it took.
         self.asked, self.seconds = 0, 0.0
@@ -60,7 +62,7 @@ class Judge:
             return
         critic, context = self.critic, self._context
         critic.prepare(context)
-        self.identity = identity(critic, context)
+        self.identity, self.fingerprint = identity(critic, context), fingerprint(critic, context)
         self.signature = signature(critic, context, trained_on=context.trained_on)
         key = [self.signature, options.values(critic), code_hash(type(critic)), context.arithmetic]
         self._cache = VerdictCache(digest(key), context.bench.journal.say_once)
@@ -105,7 +107,15 @@ def checked_verdict(verdict: Any) -> Verdict | None:
         if not hasattr(probability, "__float__"):
             raise PluginFault(f"a support must be a number from 0 to 1, not {type(probability).__name__}.")
         if not 0 <= probability <= 1:
-            raise ValueError(f"a verdict's probabilities must lie in 0..1, and one is {probability}")
+            # NaN is one pair's bad luck. Another number means that all are on the wrong scale.
+            fault = ValueError if math.isnan(probability) else PluginFault
+            raise fault(f"a verdict's probabilities must lie in 0..1, and one is {probability}.")
+    for claim in verdict.claims:
+        for span in (claim.span, *filter(None, [claim.evidence]), *claim.more_evidence):
+            if not (
+                isinstance(span, tuple | list) and [hasattr(end, "__index__") for end in span] == [True] * 2
+            ):
+                raise PluginFault("a claim's span and evidence must be (start, end), as whole numbers.")
     return normalised(verdict)
 
 

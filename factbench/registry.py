@@ -16,7 +16,7 @@ import pluggy
 
 from factbench import hookspecs
 from factbench.errors import FactbenchError, UsageError, describe, unknown
-from factbench.hashing import digest, forget_code_hashes
+from factbench.hashing import code_hash, digest
 from factbench.interfaces import Critic, Dataset, Generator, Metric, Plugin
 from factbench.reporting import Reporter
 
@@ -65,20 +65,21 @@ class Registry:
 
     def add_file(self, path: Path) -> list[type[Plugin]]:
         """What an earlier load of the same file offered is replaced."""
-        module = types.ModuleType(f"factbench_file_{digest(str(path.resolve()))[:12]}")
-        module.__file__ = str(path.resolve())
         try:
             source = path.read_bytes()
         except OSError as error:
             raise UsageError(
                 f"Cannot read the plugin {path}: {error.strerror}. Name a Python file."
             ) from error
+        module = types.ModuleType(f"factbench_file_{digest([str(path.resolve()), source.hex()])[:12]}")
+        module.__file__ = str(path.resolve())
         sys.modules[module.__name__] = module
-        forget_code_hashes()
         try:
             # Not imported: cached bytecode would miss an edit within the same second.
             exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
             found = _collect(module)
+            if not found:
+                raise TypeError("its hooks return no class")
         except (Exception, SystemExit) as error:
             lines = [
                 f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == module.__file__
@@ -91,6 +92,7 @@ class Registry:
                 if not offers:
                     del by_name[name]
         for kind, plugin in found:
+            code_hash(plugin)  # now, while the file is what was run
             self._offers[kind][plugin.name].append(
                 Offer(plugin, path.name, digest(source.hex())[:12], str(path))
             )
@@ -126,12 +128,13 @@ def _collect(module: object) -> list[tuple[type[Plugin], type[Plugin]]]:
     manager.add_hookspecs(hookspecs)
     manager.register(module)
     manager.check_pending()
-    found = [
-        (kind, _checked(plugin, kind, hook))
-        for kind, (_, hook) in KINDS.items()
-        for plugins in getattr(manager.hook, hook)()
-        for plugin in plugins
-    ]
+    found = []
+    for kind, (_, hook) in KINDS.items():
+        caller = getattr(manager.hook, hook)
+        lists = caller()  # pluggy drops a None
+        if len(lists) < len(caller.get_hookimpls()) or any(isinstance(one, type) for one in lists):
+            raise TypeError(f"{hook} must return a list of classes")
+        found += [(kind, _checked(plugin, kind, hook)) for plugins in lists for plugin in plugins]
     if not any(getattr(manager.hook, kind.hook).get_hookimpls() for kind in KINDS.values()):
         raise TypeError("it has no function marked with @factbench.hookimpl")
     return found
@@ -144,6 +147,11 @@ def _checked(plugin: Any, kind: type[Plugin], hook: str) -> type[Plugin]:
         raise TypeError(f"the name of {plugin.__name__} must be a class variable: drop its annotation")
     if not isinstance(getattr(plugin, "name", None), str):
         raise TypeError(f"{plugin.__name__} needs a name")
+    for field in dataclasses.fields(plugin) if dataclasses.is_dataclass(plugin) else ():
+        if field.init and getattr(plugin, field.name, field.default) != field.default:
+            raise TypeError(
+                f"{plugin.__name__} sets {field.name} in vain: annotate it, and make the class a dataclass"
+            )
     if inspect.isabstract(plugin):
         missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
         raise TypeError(f"{plugin.__name__} must define {missing}")

@@ -5,27 +5,19 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from factbench.generation import INPUTS_AT_ONCE
-from factbench.interfaces import Generator
 from factbench.records import Example
 from factbench.store import INTERRUPTED, Database, Run, queries
 
 
-def kept_outputs(
-    database: Database, run_id: int, system: Generator, examples: Sequence[Example]
-) -> list[tuple[str, ...]]:
+def kept_outputs(database: Database, run_id: int, examples: Sequence[Example]) -> list[tuple[str, ...]]:
     """Those for the first examples, in whole parts, so that the rest are batched as in an unbroken run."""
-    if type(system).finish is not Generator.finish:  # what it counts would miss those parts
-        return []
     with database.reading() as session:
         run = queries.find_run(session, run_id)
         alike = [Run.board == run.board, Run.configuration == run.configuration, Run.seed == run.seed]
         last = session.scalar(select(Run).where(*alike, Run.id != run.id).order_by(Run.id.desc()).limit(1))
-        # A model that was trained again, say with other threads, writes other texts.
-        if (
-            last is None
-            or last.status != INTERRUPTED
-            or last.provenance.get("model") != run.provenance["model"]
-        ):
+        if last is None or last.status != INTERRUPTED or not last.provenance.get("resumable"):
+            return []
+        if last.provenance["model"] != run.provenance["model"]:  # trained again, say with other threads
             return []
         rows = queries.evaluated(session, last)
     if any(row.example.input != example.input for row, example in zip(rows, examples, strict=False)):

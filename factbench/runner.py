@@ -1,9 +1,11 @@
 """A stored run on its way through the stages. Each stage's result is kept as soon as it exists."""
 
+import shlex
 import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from factbench import diagnostics, options, provenance
@@ -15,7 +17,7 @@ from factbench.records import Example
 from factbench.reranking import Reranker, Reranking
 from factbench.resuming import kept_outputs
 from factbench.scoring import NothingScored, Scorer
-from factbench.store import DONE, FAILED, INTERRUPTED, Run
+from factbench.store import DONE, FAILED, INTERRUPTED, Database, Run
 from factbench.store.recording import Recorder
 from factbench.text import counted, one_line, storable
 from factbench.training import fit_or_load, learns
@@ -91,23 +93,41 @@ class Runner:
                 self._journal.warn("The system may have tuned on this split. Report its scores on another.")
             with self._journal.stage("training"):
                 self._provenance["model"] = fit_or_load(system, context)
-        data = self._bench.splits().training_hash if learns(system) else context.trained_on
-        values = options.values(system, without=("speed",))
-        configuration = digest([system.name, values, recipe, data, self._run.samples])
-        self._recorder.update(configuration=configuration, provenance=self._provenance)
+
+        def configuration() -> str:
+            data = self._bench.splits().training_hash if learns(system) else context.trained_on
+            values = options.values(system, without=("speed",))
+            critics = sorted(context.traces.dependencies)
+            return digest([system.name, values, recipe, data, self._run.samples, *critics])
+
+        self._recorder.update(configuration=configuration(), provenance=self._provenance)
         if reranker:  # only now, or the checkpoint would pass it on to runs without a reranker
             context.traces.critics.append(reranker.identity)
-        generate = reranker.generate_parts if reranker else generate_parts
-        outputs = kept_outputs(self._recorder.database, self._run.id, system, self._examples)
+        with self._journal.stage("generating"):
+            outputs = self._generate(system, reranker, context)
+        self._recorder.update(configuration=configuration())  # generating may have drawn on more
+        return outputs
+
+    def _generate(self, system: Generator, reranker: Reranker | None, context: PluginContext) -> Outputs:
+        outputs = kept_outputs(self._recorder.database, self._run.id, self._examples)
         if outputs:
             self._journal.reporter.say(f"Going on after {len(outputs):,} examples of an interrupted run.")
+            self._set_resumable(True)
             self._recorder.add_outputs(0, self._examples[: len(outputs)], outputs)
-        left = self._examples[len(outputs) :]
-        with self._journal.stage("generating"):
-            for examples, texts in generate(system, left, context) if left else ():
-                self._recorder.add_outputs(len(outputs), examples, texts)
-                outputs += texts
+        left, effects = self._examples[len(outputs) :], context.effects
+        counts_its_parts = bool(reranker) or type(system).finish is not Generator.finish
+        generate = reranker.generate_parts if reranker else generate_parts
+        for examples, texts in generate(system, left, context) if left else ():
+            self._set_resumable(context.effects == effects and not counts_its_parts)
+            self._recorder.add_outputs(len(outputs), examples, texts)
+            outputs += texts
         return outputs
+
+    def _set_resumable(self, is_resumable: bool) -> None:
+        """Outputs can be taken over only if they are all that generating has left behind."""
+        if self._provenance.get("resumable") != is_resumable:
+            self._provenance["resumable"] = is_resumable
+            self._recorder.update(provenance=self._provenance)
 
     def assess(self, outputs: Outputs, metrics: Sequence[Metric]) -> None:
         """A metric that fails costs no other score."""
@@ -133,8 +153,16 @@ class Runner:
             )
             raise FactbenchError(
                 f"{reasons} The outputs and other scores are kept; once this is mended, "
-                f"use `factbench rescore {self._run.id}`."
+                f"use `{self._rescore_command(metrics)}`."
             ) from next(iter(failures.values()))[0]
+
+    def _rescore_command(self, metrics: Sequence[Metric]) -> str:
+        words = ["factbench", "rescore", str(self._run.id)]
+        for file in self._bench.registry.files([*metrics, *filter(None, [self._bench.critic])]):
+            words += ["--plugin", file]
+        if (path := self._recorder.database.path) != Database().path:
+            words += ["--db", path.name if path.parent == Path.cwd() else str(path)]
+        return shlex.join(words)
 
     def _score(self, scorer: Scorer, metric: Metric, outputs: Outputs) -> None:
         with self._journal.stage(metric.name):

@@ -14,6 +14,7 @@ from factbench.signatures import signature
 from factbench.store import Score
 from factbench.workbench import PluginContext, Workbench
 
+_ROUNDING = 1e-6
 Statistics = list[float] | None
 
 
@@ -35,6 +36,7 @@ class Scorer:
         context = PluginContext(self._bench, metric, warns_run=False)
         rows = self._measure(metric, context)
         figures = self._estimator.figures(rows, metric.reduce)
+        check_bounds(metric, figures["value"])
         judge = self._bench.judge if context.used_judge else None
         self_judged = any(critic in self._critics_used for critic in context.traces.critics)
         if self_judged:
@@ -85,6 +87,12 @@ class NothingScored(Exception):
     """The metric works, but does not apply to any of these predictions."""
 
 
+def check_bounds(metric: Metric, value: float) -> None:
+    least, most = metric.bounds
+    if (least is not None and value < least - _ROUNDING) or (most is not None and value > most + _ROUNDING):
+        raise PluginFault(f"its score, {value:g}, is outside {metric.bounds}. Correct `bounds` or the scale.")
+
+
 def _has_what_is_needed(prediction: Prediction, metric: Metric) -> bool:
     contents = {"references": prediction.references, "records": prediction.input.records}
     return all(contents[need] for need in metric.needs if need in contents)
@@ -95,9 +103,9 @@ def statistics_of(measurement: Any) -> Statistics:
         return None
     numbers = np.asarray(measurement)
     if numbers.dtype.kind not in "biuf" or numbers.ndim > 1 or not numbers.size:
-        raise PluginFault(
-            f"it must give a number, a row of numbers or None, not {type(measurement).__name__}."
-        )
+        inside = sorted({type(item).__name__ for item in measurement}) if numbers.ndim else []
+        given = type(measurement).__name__ + (f" of {' and '.join(inside)}" if inside else "")
+        raise PluginFault(f"it must give a number, a row of numbers or None, not {given}.")
     if not np.isfinite(numbers).all():
         raise ValueError("it gave NaN or infinity; None marks an example that it cannot score")
     return np.atleast_1d(numbers).astype(float).tolist()

@@ -5,6 +5,7 @@ from typing import Any
 
 from factbench import options
 from factbench.context import Context
+from factbench.hashing import code_hash, digest
 from factbench.interfaces import Plugin
 
 
@@ -22,3 +23,8 @@ def signature(plugin: Plugin, context: Context, **more: Any) -> str:
 def identity(critic: Plugin, context: Context) -> str:
     """Equal for two uses of one critic with one model, whatever its other options."""
     return "|".join([critic.name, *sorted(critic.revisions(context).values())])
+
+
+def fingerprint(plugin: Plugin, context: Context) -> str:
+    """Changes with its signature or its code."""
+    return digest([signature(plugin, context), code_hash(type(plugin))])

@@ -108,7 +108,13 @@ class Splits:
                 raise FactbenchError(
                     f"The dataset {self.dataset.name} must return factbench.Example objects."
                 )
-            self._loaded[split] = list(map(_tidied, examples))
+            try:
+                self._loaded[split] = list(map(_tidied, examples))
+            except (TypeError, AttributeError) as error:
+                raise FactbenchError(
+                    f"In the {split} split of {self.dataset.name}, every source and reference, and each part "
+                    f"of a record, must be a str ({error})."
+                ) from error
         return self._loaded[split]
 
     def _folder(self) -> Path | None:

@@ -78,6 +78,8 @@ def load_checkpoint(system: Generator, context: PluginContext, key: str) -> str 
         traces = {}
     if (content := _content_hash(folder / "model")) != traces.pop("content", None):
         raise FactbenchError("the files of its checkpoint are damaged")
+    if not context.is_current(Traces(**traces)):
+        return None
     system.load(folder / "model")
     context.replay(Traces(**traces))
     return content

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from factbench.cache import MAKE_ROOM, cache_folder
+from factbench.errors import FactbenchError
 from factbench.records import Claim, Record, Verdict
 
 
@@ -17,8 +18,12 @@ class VerdictCache:
 
     def get(self, keys: Sequence[str]) -> dict[str, Verdict]:
         query = "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?))"
-        rows = self._use(lambda connection: connection.execute(query, [json.dumps(keys)]).fetchall())
-        return {key: from_json(json.loads(text)) for key, text in rows or ()}
+
+        def read(connection: sqlite3.Connection) -> dict[str, Verdict]:
+            rows = connection.execute(query, [json.dumps(keys)]).fetchall()
+            return {key: from_json(json.loads(text)) for key, text in rows}
+
+        return self._use(read) or {}
 
     def put(self, verdicts: Mapping[str, Verdict]) -> None:
         rows = [(key, json.dumps(as_json(verdict))) for key, verdict in verdicts.items()]
@@ -28,14 +33,14 @@ class VerdictCache:
 
     def _use(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
         """A fault here costs time, and never a score."""
-        path = cache_folder("verdicts") / self._name
         try:
+            path = cache_folder("verdicts") / self._name
             with closing(sqlite3.connect(path, timeout=120)) as connection, connection:
                 connection.execute("CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, verdict TEXT)")
                 return work(connection)
-        except sqlite3.OperationalError as error:
-            self._warn(f"Cannot use the verdict cache {path} ({error}). {MAKE_ROOM}")
-        except sqlite3.DatabaseError:
+        except (sqlite3.OperationalError, FactbenchError) as error:
+            self._warn(f"Cannot use the verdict cache ({error}). {MAKE_ROOM}")
+        except (sqlite3.DatabaseError, ValueError):
             self._warn("The cached verdicts are damaged, and are made again.")
             path.unlink(missing_ok=True)
         return None

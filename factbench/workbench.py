@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factbench import options
-from factbench.cache import cache_folder, locked_folder
+from factbench.cache import locked_folder, plugin_folder
 from factbench.context import Context
 from factbench.errors import PluginFault
 from factbench.hashing import code_hash, digest
@@ -17,7 +17,7 @@ from factbench.journal import Journal
 from factbench.judging import Judge
 from factbench.records import Example, Input, Verdict
 from factbench.registry import Registry
-from factbench.signatures import identity
+from factbench.signatures import fingerprint, identity
 from factbench.splits import Splits
 from factbench.text import storable
 
@@ -65,6 +65,8 @@ class Traces:
     warnings: list[str] = field(default_factory=list)
     notes: dict[str, Any] = field(default_factory=dict)
     curves: list[tuple[str, int, float]] = field(default_factory=list)
+    #: By fingerprint, the name and options of each critic that it asked for; None for the run's judge.
+    dependencies: dict[str, Any] = field(default_factory=dict)
 
 
 class PluginContext(Context):
@@ -73,6 +75,9 @@ class PluginContext(Context):
         self.seed, self.samples = seed, bench.samples
         self.traces = Traces()
         self.used_judge = False
+        #: Counts the calls whose effects would be lost if the plugin's work were taken from an earlier run.
+        self.effects = 0
+        self._renewed_for: list[str | None] = []
         self._read_splits = self._used_device = False
 
     @property
@@ -97,13 +102,11 @@ class PluginContext(Context):
 
     @property
     def train(self) -> Sequence[Example]:
-        self._read_splits = True
-        return self.bench.splits().train
+        return list(self._splits().train)  # a copy, which a plugin may shuffle
 
     @property
     def validation(self) -> Sequence[Example]:
-        self._read_splits = True
-        return self.bench.splits().validation
+        return list(self._splits().validation)
 
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> list[Verdict | None]:
         judge = self.bench.judge
@@ -112,6 +115,7 @@ class PluginContext(Context):
         verdicts = judge.verdicts(inputs, texts)
         self.used_judge = True
         self._used_critic(judge.identity)
+        self.traces.dependencies[judge.fingerprint] = None
         return verdicts
 
     @property
@@ -123,33 +127,45 @@ class PluginContext(Context):
         context = PluginContext(self.bench, critic)
         critic.prepare(context)
         self._used_critic(identity(critic, context))
+        self.traces.dependencies[fingerprint(critic, context)] = [name, options.values(critic)]
         return critic
 
     def progress(self, description: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
         return self.bench.journal.reporter.progress(description, total)
 
     def record(self, curve: str, step: int, value: float) -> None:
+        self.effects += 1
         self.traces.curves.append((storable(curve), int(step), float(value)))
         self.bench.journal.record(*self.traces.curves[-1])
 
     def note(self, name: str, value: Any) -> None:
         self.bench.journal.note(name, value)
         self.traces.notes[name] = value
+        self.effects += 1
 
     def warn(self, message: str) -> None:
         (self.bench.journal.warn if self._warns_run else self.bench.journal.say_once)(message)
+        self.effects += 1
         if message not in self.traces.warnings:
             self.traces.warnings.append(message)
 
     def workspace(self, *key: Any) -> AbstractContextManager[Path]:
-        self._read_splits = True
-        whole = digest([key, self.bench.splits().training_hash, self.seed, code_hash(type(self._plugin))])
+        data, code = self._splits().training_hash, code_hash(type(self._plugin))
+        whole = digest([key, data, self.seed, code, *self._renewed_for])
         return locked_folder("workspaces", whole, self.bench.journal.reporter)
 
     def cache_folder(self, name: str) -> Path:
-        return cache_folder("plugins", name)
+        return plugin_folder(name)
+
+    def is_current(self, traces: Traces) -> bool:
+        """Whether the critics behind them are unchanged. If not, no older workspace is used either."""
+        now = list(map(self._fingerprint_now, traces.dependencies.values()))
+        if now != list(traces.dependencies):
+            self._renewed_for = now
+        return not self._renewed_for
 
     def replay(self, traces: Traces) -> None:
+        self.traces.dependencies |= traces.dependencies
         for critic in traces.critics:
             self._used_critic(critic)
         for message in traces.warnings:
@@ -159,6 +175,18 @@ class PluginContext(Context):
         for point in traces.curves:
             self.record(*point)
 
+    def _splits(self) -> Splits:
+        self._read_splits = True
+        self.effects += 1
+        return self.bench.splits()
+
+    def _fingerprint_now(self, asked: Any) -> str | None:
+        critic = self.bench.critic
+        if asked:
+            critic = options.create(self.bench.registry.find(Critic, asked[0]), asked[1])
+        return fingerprint(critic, PluginContext(self.bench, critic)) if critic else None
+
     def _used_critic(self, name: str) -> None:
+        self.effects += 1
         if name not in self.traces.critics:
             self.traces.critics.append(name)

@@ -1,5 +1,6 @@
 """What a plugin's author does: the tutorial, a single file, a new package, and the contract's checks."""
 
+import inspect
 import os
 import random
 import re
@@ -53,7 +54,7 @@ def test_each_hook_s_page_names_all_that_its_class_has(base):
     hook = getattr(hookspecs, KINDS[base].hook).__name__
     pages = [ROOT / f"docs/hooks/{hook.removeprefix('factbench_')}.md", ROOT / "docs/plugins.md"]
     text = "".join(page.read_text() for page in pages)
-    assert f"`{hook}()`" in text
+    assert f"`{hook}()`" in text and not inspect.signature(getattr(hookspecs, hook)).parameters
     assert [name for name in vars(base) if not name.startswith("_") and f"`{name}" not in text] == []
 
 
@@ -71,6 +72,19 @@ def test_a_file_that_cannot_be_loaded_is_named_with_its_line(cli):
         "bad.py, line 2, failed to load: ZeroDivision" in cli("list", "--plugin", "bad.py", status=1).stderr
     )
     assert "Cannot read the plugin none.py" in cli("--plugin", "none.py", "list", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("[Echo]", "return a list of classes"),
+        ("return Echo", "return a list of classes"),
+        ("return [type('B', (__import__('toys').FirstWords,), {'name': 'b', 'words': 2})]", "words in vain"),
+    ],
+)
+def test_a_hook_s_slips_are_named(cli, change, message):
+    Path("echo.py").write_text(ECHO.format("a").replace("return [Echo]", change))
+    assert message in cli("plugin", "check", "echo.py", status=1).stderr
 
 
 def test_new_packages_install_pass_their_tests_and_run(cli):
@@ -130,6 +144,8 @@ FORGETFUL = {"fit": lambda self, *_: vars(self).update(text="learnt"), "text": "
         (generator(lambda *_: "", __annotations__={"size": int}), "Put @dataclass above Faulty"),
         (generator(lambda *_: "", needs="train"), "Make it a tuple"),
         (generator(lambda *_: "", presets={"paper": {"size": 1}}), "sets size, which is no option"),
+        (generator(lambda *_: "", revisions=lambda *_: {"step": 1}), "revisions must give texts"),
+        (critic(lambda _, text: Verdict(1, (Claim(text, 1),))), r"must be \(start, end\)"),
         (critic(lambda *_: 0.5), "must return factbench.Verdict"),
         (critic(lambda *_: Verdict("high")), "a number from 0 to 1, not str"),
         (critic(lambda *_: Verdict(float("nan"))), "must lie in 0..1, and one is nan"),

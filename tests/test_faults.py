@@ -132,16 +132,62 @@ def test_every_file_of_the_cache_can_be_cut_off(folder):
         os.truncate(path, path.stat().st_size // 2)
     assert run(folder, "ded", options=small)["scores"] == first["scores"]
     assert run(folder, "ded", options=small)["scores"] == first["scores"]
+    record = factbench.show(1)["provenance"]
+    assert record["versions"]["torch"] and record["hardware"]["device"]
     assert [factbench.show(n)["provenance"]["notes"].get("checkpoint_reused") for n in (2, 3)] == [None, True]
 
 
 def test_the_cache_is_shown_and_cleared_except_for_what_is_in_use(folder, cli, toys):
     run(folder)
-    Path("cache/mine.txt").write_text("precious")
+    Path("cache/checkpoints/mine.txt").write_text("precious")
     held = cli("cache", "--format", "json")["kinds"]
     assert [held[kind]["entries"] for kind in ("checkpoints", "verdicts", "downloads")] == [1, 1, 0]
     assert cli("cache", "clear", "verdicts", "--format", "json")["bytes"] == held["verdicts"]["bytes"] > 0
-    with locked_folder("workspaces", "busy", Reporter()):
+    with locked_folder("workspaces", "b" * 32, Reporter()):
         assert "Left 1 that a run is using" in cli("cache", "clear").stdout
     assert "Did you mean verdicts" in cli("cache", "clear", "verdict", status=2).stderr
-    assert Path("cache/mine.txt").exists() and run(folder) and len(toys.Parrot.fits) == 2
+    assert Path("cache/checkpoints/mine.txt").exists() and run(folder) and len(toys.Parrot.fits) == 2
+
+
+def test_outputs_that_the_judge_chose_are_not_taken_over(data, toys, monkeypatch):
+    calls = []
+
+    def generate(self, inputs, context):
+        calls.append(len(inputs))
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return [[f"{verdict.support:.1f}"] for verdict in context.judge(inputs, ["zzz"] * len(inputs))]
+
+    monkeypatch.setattr(toys.Shuffler, "generate", generate)
+    with pytest.raises(KeyboardInterrupt):
+        run(data, "shuffler")
+    assert run(data, "shuffler", judge="lenient")["self_judged"]
+    assert {example["outputs"][0] for example in factbench.show(2)["examples"]} == {"0.9"}
+    run(data, "shuffler")
+    assert len(factbench.leaderboard()[0]["rows"]) == 2
+
+
+def test_a_checkpoint_is_stale_once_its_reward_has_changed(folder, toys, monkeypatch):
+    for version in (1, 1, 2):
+        monkeypatch.setattr(toys.Lenient, "version", version)
+        run(folder, options={"reward": "lenient"})
+    assert len(toys.Parrot.fits) == 2
+
+
+def test_a_system_can_change_its_examples_and_another_can_write_while_it_trains(folder, toys, monkeypatch):
+    def fit(self, train, validation, context):
+        train.clear()
+        self.text = str(len(context.train))
+        assert shell("run", "--system", "copy", "--dataset", folder, "--metric", "rougeL").returncode == 0
+
+    monkeypatch.setattr(toys.Parrot, "fit", fit)
+    assert run(folder)["status"] == "done" and factbench.show(1)["examples"][0]["outputs"] == ["9"]
+    run(folder, "copy", metrics=["rougeL"])
+    assert factbench.show(2)["scores"] == factbench.show(3)["scores"]  # those of two processes
+
+
+def test_a_verdict_cache_that_lacks_its_last_bytes_is_made_again(data):
+    first = run(data, "shuffler")
+    [path] = Path("cache/verdicts").iterdir()
+    os.truncate(path, path.stat().st_size - 10)
+    assert run(data, "shuffler")["scores"] == first["scores"]

@@ -1,12 +1,13 @@
 import os
 import subprocess
 import sys
-from importlib.metadata import distributions
+from importlib.metadata import distributions, entry_points
 
 import pytest
 
 import factbench
 from factbench import Generator, UsageError
+from factbench.catalog import catalog
 from factbench.registry import Registry
 from helpers import DATA, install, needs_data, shell
 
@@ -88,6 +89,11 @@ def test_the_example_of_the_design_works_beside_a_broken_plugin(tmp_path, data):
     assert "broken failed to load: ZeroDivisionError" in result.stderr
     assert [score["value"] for score in factbench.show(1)["scores"].values()] == [100, len("Item")]
     assert shell("plugin", "check", "example", PYTHONPATH=str(tmp_path / "site")).returncode == 0
+
+
+def test_the_order_of_entry_points_changes_nothing():
+    points = list(entry_points(group="factbench"))
+    assert catalog(Registry(points)) == catalog(Registry(points[::-1]))
 
 
 def test_browsing_loads_no_heavy_library(data):

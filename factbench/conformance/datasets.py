@@ -1,11 +1,12 @@
 """Checks of a dataset."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from factbench.assessment import Defaults, Plan
 from factbench.conformance.trial import Breach, Trial
 from factbench.planning import Settings
+from factbench.records import Label
 from factbench.splits import Splits, StrPath
 
 _PROMISES = {"entailment": "labelled", "data-to-text": "records"}
@@ -24,6 +25,8 @@ class DatasetChecks:
             examples = self._splits.select(split, 0).examples
             if blank := [example.id for example in examples if not example.source.strip()]:
                 raise Breach(f"Example {blank[0]} of {split} has no source or records. Leave it out.")
+            for label in {text.label for e in examples for text in e.labelled} - {*get_args(Label)}:
+                raise Breach(f"{split} has the label {label!r}. Use {', '.join(get_args(Label))}.")
             if (field := _PROMISES.get(dataset.task)) and not any(getattr(e, field) for e in examples):
                 raise Breach(
                     f"The task {dataset.task} promises `{field}`, and {split} has none. Name another."

@@ -43,7 +43,10 @@ def declaration(trial: Trial) -> None:
     for base, known in _NEEDS.items():
         if issubclass(plugin, base) and not set(needs) <= set(known):
             raise Breach(f"`needs` is {needs!r}. Make it a tuple of any of {', '.join(known)}.")
-    options.values(trial.fresh()[0])
+    instance, context = trial.fresh()
+    options.values(instance)
+    if not all(isinstance(value, str) for value in instance.revisions(context).values()):
+        raise Breach("revisions must give texts. Wrap its values in str().")
 
 
 def light_import(trial: Trial) -> None:

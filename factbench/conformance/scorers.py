@@ -13,7 +13,7 @@ from factbench.conformance.trial import ODD_TEXTS, Breach, Exempt, Trial, rearra
 from factbench.isolation import one_each
 from factbench.judging import checked_verdict
 from factbench.records import Prediction, Verdict
-from factbench.scoring import statistics_of
+from factbench.scoring import check_bounds, statistics_of
 
 Numbers = list[float] | None
 
@@ -106,11 +106,9 @@ class MetricChecks(_ScorerChecks):
         if len(set(map(len, rows))) > 1:
             raise Breach("Its rows of numbers differ in length. Give every prediction the same columns.")
         once, twice = (float(metric.reduce(k * np.sum(rows, 0), k * len(rows))) for k in (1, 2))
-        least, most = metric.bounds
         if not (math.isfinite(once) and math.isfinite(twice)):
             raise Breach(f"reduce gave {once}. Return a finite number, also where a total is zero.")
-        if (least is not None and once < least - 1e-6) or (most is not None and once > most + 1e-6):
-            raise Breach(f"reduce gave {once:g}, outside {metric.bounds}. Correct `bounds` or the scale.")
+        check_bounds(metric, once)
 
     def _odd(self) -> list[Prediction]:
         empty = [replace(self._predictions[0], outputs=outputs) for outputs in (("", ""), (" ", "a"))]

@@ -51,6 +51,10 @@ class Database:
             with Session(self._writer, expire_on_commit=False) as session, session.begin():
                 yield session
 
+    def is_outdated(self) -> bool:
+        with self._explained(), self._reader.connect() as connection:
+            return self._version(connection) in VERSIONS[:-1]
+
     def _ensure_current(self, create: bool) -> bool:
         if not self._is_current:
             version = None

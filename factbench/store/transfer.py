@@ -1,5 +1,6 @@
 """Copying runs between databases, whole and without duplicates."""
 
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,14 +73,17 @@ def import_runs(database: Database, file: Path) -> dict[str, list[int]]:
     if not file.is_file():
         raise UsageError(f"There is no file {file} to import.")
     source = Database(file, way_out="Import a file that `factbench export` wrote.")
-    with source.reading() as session:
-        ids = [run.id for run in queries.all_runs(session)]
-    if not ids:
-        raise FactbenchError(f"{file} has no runs to import.")
     outcome: dict[str, list[int]] = {"added": [], "updated": [], "known": []}
-    for run_id in ids:
-        new_id, change = _write(database, _read(source, run_id), keep_id=False)
-        outcome[change].append(new_id)
+    with tempfile.TemporaryDirectory() as folder:
+        if source.is_outdated():  # its owner's release could not open it once it is upgraded
+            source = Database(shutil.copyfile(file, Path(folder) / file.name))
+        with source.reading() as session:
+            ids = [run.id for run in queries.all_runs(session)]
+        if not ids:
+            raise FactbenchError(f"{file} has no runs to import.")
+        for run_id in ids:
+            new_id, change = _write(database, _read(source, run_id), keep_id=False)
+            outcome[change].append(new_id)
     return outcome
 
 

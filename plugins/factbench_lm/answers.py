@@ -43,7 +43,7 @@ class AnswerCache:
     def get(self, keys: Sequence[str], warn: Callable[[str], None]) -> dict[str, Answer]:
         try:
             return self._get(keys)
-        except FactbenchError as error:
+        except (FactbenchError, ValueError) as error:
             if isinstance(error.__cause__, sqlite3.OperationalError):
                 raise
         self._path.replace(self._path.with_suffix(".damaged"))  # they were paid for, and may be recovered

@@ -49,6 +49,10 @@ def test_a_database_of_each_schema_opens_whole(version):
         columns = ", ".join(f'"{row[1]}"' for row in query(fixture, f"PRAGMA table_info({table})"))
         rows = query(fixture, f"SELECT {columns} FROM {table}")
         assert rows and rows == query("test.db", f"SELECT {columns} FROM {table}")
+    shutil.copy(fixture, "theirs.db")
+    assert factbench.import_runs("theirs.db", db="new.db")["added"] == [1, 2, 3]
+    assert Path("theirs.db").read_bytes() == fixture.read_bytes()
+    assert factbench.show(1, db="new.db")["started"].endswith("+00:00")
     assert query("test.db", "PRAGMA foreign_key_check") == []
     assert factbench.compare(1, 2)["scores"]["factual"]["p"] < 0.05
     assert factbench.show(1)["least_supported"] and factbench.report("site")["runs"] == [1, 2]

@@ -324,6 +324,7 @@ def test_bleu_is_that_of_moses(name):
         oracles / case["pred"],
         name,
         metrics=["bleu"],
+        judge="overlap",  # the usual one would load the training split
         split=split,
         data_dir=DATA,
         options={"dataset.url": ""},

@@ -90,5 +90,7 @@ def test_the_text_is_the_originals_wherever_no_tie_decides(split, stem):
 @pytest.mark.parametrize(("split", "published"), [("validation", 8.97), ("test", 8.93)])
 def test_bleu_is_the_published_one(split, published):
     options = {"dataset.url": ""}
-    run = factbench.run("template", "rotowire", split=split, metrics=["bleu"], data_dir=DATA, options=options)
+    run = factbench.run(
+        "template", "rotowire", split=split, metrics=["bleu"], judge="overlap", data_dir=DATA, options=options
+    )
     assert run["scores"]["bleu"]["value"] == pytest.approx(published, abs=0.05)
