@@ -35,11 +35,12 @@ _BACKBONE = {
     "no_repeat": 3,
     "batch": 32,
     "learning_rate": 7e-4,
-    "tuning_rate": 1e-4,
+    # At ten times this, the model learns to fool the discriminator with strings of "a".
+    "tuning_rate": 1e-5,
 }
 _BACKBONE_PRESETS: Presets = {
     "quick": _BACKBONE | {"steps": 250, "tuning_steps": 30},
-    "standard": _BACKBONE | {"steps": 1200, "tuning_steps": 120},
+    "standard": _BACKBONE | {"steps": 1200, "tuning_steps": 40},
     "paper": _BACKBONE | {"vocabulary": 32_100, "epochs": 3, "tuning_epochs": 1},
 }
 
@@ -200,6 +201,12 @@ class Adversarial(Discriminating, Cvae):
     """A CVAE that is tuned against a discriminator."""
 
     presets = _extended(Cvae.presets, **_DISCRIMINATOR_PRESETS)
+    presets_with: ClassVar[Mapping[str, Presets]] = {
+        "backbone": _extended(
+            _BACKBONE_PRESETS,
+            standard={"discriminator_embedding": 64, "discriminator_hidden": 32, "discriminator_steps": 3000},
+        )
+    }
 
     def course(self) -> type[Course]:
         from factbench_cvae.adversarial import AdversarialCourse
