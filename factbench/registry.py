@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
-from factbench import hookspecs
+from factbench import hookspecs, options
 from factbench.errors import FactbenchError, UsageError, describe, unknown
 from factbench.hashing import code_hash, digest
 from factbench.interfaces import Critic, Dataset, Generator, Metric, Plugin
@@ -147,8 +147,8 @@ def _checked(plugin: Any, kind: type[Plugin], hook: str) -> type[Plugin]:
         raise TypeError(f"the name of {plugin.__name__} must be a class variable: drop its annotation")
     if not isinstance(getattr(plugin, "name", None), str):
         raise TypeError(f"{plugin.__name__} needs a name")
-    for field in dataclasses.fields(plugin) if dataclasses.is_dataclass(plugin) else ():
-        if field.init and getattr(plugin, field.name, field.default) != field.default:
+    for field in options.fields(plugin).values():
+        if getattr(plugin, field.name, field.default) != field.default:
             raise TypeError(
                 f"{plugin.__name__} sets {field.name} in vain: annotate it, and make the class a dataclass"
             )
