@@ -43,6 +43,7 @@ if TYPE_CHECKING:
         score,
         show,
         show_cache,
+        sweep,
     )
 
 __all__ = [
@@ -92,6 +93,7 @@ __all__ = [
     "score",
     "show",
     "show_cache",
+    "sweep",
 ]
 
 

@@ -57,14 +57,23 @@ def label_of(row: Json, board: Json) -> str:
     parts = _traits(row, with_samples)
     if [_traits(other, with_samples) for other in namesakes].count(parts) > 1:
         parts.append(f"run {row['runs'][-1]}")
-    return one_line(row["system"] + (f" ({', '.join(parts)})" if parts else ""))
+    return label_with(row["system"], parts)
 
 
-def _traits(row: Json, with_samples: bool) -> list[str]:
+def label_with(system: str, traits: Sequence[str]) -> str:
+    return one_line(system + (f" ({', '.join(traits)})" if traits else ""))
+
+
+def traits_of(row: Json) -> list[str]:
+    """How a system was set up, where that is not the default."""
     parts = [row["preset"]] if row["preset"] not in (None, DEFAULT_PRESET) else []
     if row["rerank"]:
         parts.append(rerank_of(row))
-    parts += [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
+    return parts + [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
+
+
+def _traits(row: Json, with_samples: bool) -> list[str]:
+    parts = traits_of(row)
     if with_samples:
         parts.append(counted(row["samples"], "sample"))
     if len(row["runs"]) > 1:

@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -23,6 +24,10 @@ KINDS = {
 }
 _KEY, _MARK = re.compile(r"[0-9a-f]{32}(\.sqlite)?"), ".factbench"
 MAKE_ROOM = "Free some room, as with `factbench cache clear`, or set FACTBENCH_CACHE to another folder."
+#: Wraps each use of a locked folder, by kind and key. A sweep shares folders between machines through it.
+sharing: ContextVar[Callable[[str, str], AbstractContextManager[None]]] = ContextVar(
+    "sharing", default=lambda kind, key: nullcontext()
+)
 
 
 def cache_root() -> Path:
@@ -52,7 +57,8 @@ def locked_folder(
         reporter.say(f"Waiting for another run that is {doing}.")
         lock.acquire()
     try:
-        yield cache_folder(kind, key)
+        with sharing.get()(kind, key):
+            yield cache_folder(kind, key)
     finally:
         lock.release()
 

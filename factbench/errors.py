@@ -27,9 +27,9 @@ class PluginFault(FactbenchError):
 class RunFailed(FactbenchError):
     """A run that was recorded, and holds what it had produced."""
 
-    def __init__(self, message: str, run_id: int) -> None:
-        super().__init__(message)
-        self.run_id = run_id
+    def __init__(self, reason: str, run_id: int, way_out: str = "") -> None:
+        super().__init__(f"Run {run_id}: {reason} {way_out}".rstrip())
+        self.reason, self.run_id = reason, run_id
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:

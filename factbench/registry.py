@@ -102,6 +102,9 @@ class Registry:
         used = {type(plugin) for plugin in plugins}
         return sorted({o.file for kind in KINDS for o in self.offers(kind) if o.file and o.plugin in used})
 
+    def all_files(self) -> list[str]:
+        return sorted({offer.file for kind in KINDS for offer in self.offers(kind) if offer.file})
+
     def offers(self, kind: type[Plugin]) -> list[Offer]:
         return [offer for offers in self._offers[kind].values() for offer in offers]
 

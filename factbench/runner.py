@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from factbench import diagnostics, options, provenance
+from factbench import diagnostics, provenance
+from factbench.configuration import configuration_of, recipe_of
 from factbench.errors import FactbenchError, RunFailed, describe
 from factbench.generation import generate_parts
-from factbench.hashing import code_hash, digest
 from factbench.interfaces import Generator, Metric, Plugin
 from factbench.records import Example
 from factbench.reranking import Reranker, Reranking
@@ -34,7 +34,7 @@ class Runner:
         self._journal.warnings += run.warnings
         self._provenance: dict[str, Any] = dict(run.provenance)
         self._suspects: list[list[int]] = list(run.suspects)
-        self._doing = "The run"
+        self._doing, self._way_out = "The run", ""
 
     @contextmanager
     def recorded(self, plugins: Sequence[Plugin]) -> Iterator[None]:
@@ -51,7 +51,7 @@ class Runner:
             status, message = FAILED, describe(error)
             if not isinstance(error, FactbenchError):
                 message = f"{self._doing} crashed: {message}"
-            raise RunFailed(f"Run {self._run.id}: {message}", self._run.id) from error
+            raise RunFailed(message, self._run.id, self._way_out) from error
         finally:
             try:
                 self._finish(plugins, *((DONE, None) if self._run.status == DONE else (status, message)))
@@ -78,8 +78,7 @@ class Runner:
     def produce(self, system: Generator, reranking: Reranking | None) -> Outputs:
         self._doing = f"The system {system.name}"
         context = PluginContext(self._bench, system, self._run.seed or 0)
-        recipe: dict[str, Any] = {"version": system.version, "code": code_hash(type(system))}
-        recipe |= system.revisions(context)
+        recipe = recipe_of(system, context)
         self._provenance |= {"system": recipe, "critics_used": context.traces.critics}
         reranker = Reranker(reranking, self._bench) if reranking else None
         if reranker:
@@ -94,18 +93,19 @@ class Runner:
             with self._journal.stage("training"):
                 self._provenance["model"] = fit_or_load(system, context)
 
-        def configuration() -> str:
+        def record_configuration() -> None:
             data = self._bench.splits().training_hash if learns(system) else context.trained_on
-            values = options.values(system, without=("speed",))
-            critics = sorted(context.traces.dependencies)
-            return digest([system.name, values, recipe, data, self._run.samples, *critics])
+            critics = context.traces.dependencies
+            self._provenance |= {"dependencies": critics, "read_train": bool(data)}
+            configuration = configuration_of(system, recipe, data, self._run.samples, critics)
+            self._recorder.update(configuration=configuration, provenance=self._provenance)
 
-        self._recorder.update(configuration=configuration(), provenance=self._provenance)
+        record_configuration()
         if reranker:  # only now, or the checkpoint would pass it on to runs without a reranker
             context.traces.critics.append(reranker.identity)
         with self._journal.stage("generating"):
             outputs = self._generate(system, reranker, context)
-        self._recorder.update(configuration=configuration())  # generating may have drawn on more
+        record_configuration()  # generating may have drawn on more
         return outputs
 
     def _generate(self, system: Generator, reranker: Reranker | None, context: PluginContext) -> Outputs:
@@ -151,10 +151,10 @@ class Runner:
             reasons = " ".join(
                 f"No {', '.join(names)}: {why.rstrip('.')}." for why, (_, names) in failures.items()
             )
-            raise FactbenchError(
-                f"{reasons} The outputs and other scores are kept; once this is mended, "
-                f"use `{self._rescore_command(metrics)}`."
-            ) from next(iter(failures.values()))[0]
+            # Not stored, as the run has another id in any database that it is copied to.
+            self._way_out = f"Once this is mended, use `{self._rescore_command(metrics)}`."
+            first, _ = next(iter(failures.values()))
+            raise FactbenchError(f"{reasons} The outputs and other scores are kept.") from first
 
     def _rescore_command(self, metrics: Sequence[Metric]) -> str:
         words = ["factbench", "rescore", str(self._run.id)]

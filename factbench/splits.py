@@ -12,7 +12,7 @@ from typing import Any
 from factbench import options
 from factbench.errors import FactbenchError, UsageError, unknown
 from factbench.file_dataset import file_dataset
-from factbench.hashing import digest, source_hash, training_hash
+from factbench.hashing import board_hash, digest, source_hash, training_hash
 from factbench.interfaces import Dataset
 from factbench.records import Example
 from factbench.registry import Registry
@@ -33,12 +33,17 @@ class Selection:
     #: The same before references were pooled, if they were.
     rows: list[Example]
 
+    @cached_property
+    def board(self) -> str:
+        return board_hash(self.examples)
+
 
 class Splits:
     def __init__(self, dataset: Dataset, data_dir: StrPath | None = None) -> None:
         self.dataset = dataset
         self._data_dir = data_dir or os.environ.get("FACTBENCH_DATA")
         self._loaded: dict[str, list[Example]] = {}
+        self._selections: dict[tuple[str, int], Selection] = {}
 
     @classmethod
     def named(
@@ -82,6 +87,12 @@ class Splits:
         limit = (dataset.default_limit or 0) if limit is None else options.whole_number("--limit", limit, 0)
         if split not in dataset.splits:
             raise unknown(f"split of {dataset.name}", split, dataset.splits)
+        if (split, limit) not in self._selections:
+            self._selections[split, limit] = self._select(split, limit)
+        return self._selections[split, limit]
+
+    def _select(self, split: str, limit: int) -> Selection:
+        dataset = self.dataset
         rows = [example for example in self._load(split) if example.references or not example.labelled]
         if not rows:
             raise FactbenchError(f"The {split} split of {dataset.name} has no examples to evaluate.")

@@ -6,6 +6,7 @@ import random
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,16 @@ def value_of(metric, predictions, context=None):
     rows = metric.measure(predictions, context or make_context(metric))
     rows = [row if isinstance(row, list) else [row] for row in rows]
     return metric.reduce([sum(column) for column in zip(*rows, strict=True)], len(rows))
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return found
+
+
+def marks(name):
+    """The words that the plugins of sweepers.py left in a file."""
+    return Path(name).read_text().split() if Path(name).exists() else []

@@ -6,6 +6,7 @@ from factbench.api.checking import audit, check, check_table
 from factbench.api.keeping import clear_cache, delete, export, import_runs, show_cache
 from factbench.api.measuring import rescore, run, score
 from factbench.api.rating import rate
+from factbench.api.sweeping import sweep
 from factbench.api.trying import demo, generate
 
 __all__ = [
@@ -33,4 +34,5 @@ __all__ = [
     "score",
     "show",
     "show_cache",
+    "sweep",
 ]

@@ -12,15 +12,15 @@ from factbench.assessment import Assessment, Defaults, Plan
 from factbench.errors import FactbenchError, UsageError
 from factbench.file_dataset import FileDataset
 from factbench.gates import Floors, checked_floors, hold_to
-from factbench.hashing import board_hash, digest, example_hash
+from factbench.hashing import digest, example_hash
 from factbench.interfaces import Generator
 from factbench.journal import Journal
-from factbench.needs import check_needs
-from factbench.planning import Settings, checked_samples, checked_seed, plan_system
+from factbench.planning import Settings, checked_seed
 from factbench.readers.outputs import read_outputs
 from factbench.registry import installed
 from factbench.reporting import Reporter
 from factbench.reranking import Reranking
+from factbench.run_plan import Request, RunPlan
 from factbench.runner import Runner
 from factbench.splits import Selection, Splits, StrPath
 from factbench.store import DONE, Database, Run, queries
@@ -53,39 +53,37 @@ def run(
     db: StrPath | None = None,
 ) -> dict[str, Any]:
     """Train a system if need be, generate, score, and record the run. `options` holds the `--set` values."""
-    registry, settings, database = installed(), Settings(options), Database(db)
-    samples, seed = checked_samples(samples), checked_seed(seed)
-    generator = plan_system(registry, system, settings, preset)
-    reranking = Reranking.asked(registry, rerank, candidates, settings)
-    splits = Splits.named(dataset, settings.dataset, registry, data_dir)
-    plan = Plan(registry, Defaults.of(splits.dataset), settings, metrics, judge)
-    hardware = Device(device)
-    selection = splits.select(split, limit)
-    samples = samples or splits.dataset.default_samples
-    check_needs(generator, lambda: splits, selection.examples, registry)
-    if reranking:
-        reranking.check_samples(samples)
-        check_needs(reranking.critic, lambda: splits, selection.examples, registry, "--rerank")
-    assessment = plan.applied_to(selection.examples, samples, lambda: splits)
-    floors = checked_floors(fail_under, assessment.metrics)
-    if learns(generator):
-        _find_named_models(
-            Workbench(registry, Journal(Reporter()), hardware, samples, lambda: splits), assessment
-        )
+    registry, database, seed, hardware = installed(), Database(db), checked_seed(seed), Device(device)
+    request = Request(
+        system, dataset, preset, options or {}, metrics, judge, rerank, candidates, split, limit, samples
+    )
+    plan = RunPlan.of(request, registry, lambda name, given: Splits.named(name, given, registry, data_dir))
+    floors = checked_floors(fail_under, plan.assessment.metrics)
+    run_id = carry_out(plan, seed, hardware, database)
+    _tell_what_is_replaced(database, run_id)
+    return hold_to(floors, _summary(database, run_id))
 
-    stored = _new_run(system, dataset, splits, selection, assessment, generator, preset, reranking)
-    stored.seed, stored.samples = seed, samples
+
+def carry_out(plan: RunPlan, seed: int, hardware: Device, database: Database) -> int:
+    """Returns the id of the finished run."""
+    generator, splits, assessment, reranking = plan.generator, plan.splits, plan.assessment, plan.reranking
+    bench = Workbench(installed(), Journal(Reporter()), hardware, plan.samples, lambda: splits)
+    if learns(generator):
+        _find_named_models(bench, assessment)
+    request, selection = plan.request, plan.selection
+    stored = _new_run(
+        request.system, request.dataset, splits, selection, assessment, generator, request.preset, reranking
+    )
+    stored.seed, stored.samples = seed, plan.samples
     recorder = Recorder.start(database, stored)
-    journal = Journal(Reporter(), recorder)
-    bench = Workbench(registry, journal, hardware, samples, lambda: splits, assessment.judge)
+    bench = replace(bench, journal=Journal(Reporter(), recorder), critic=assessment.judge)
     runner = Runner(stored, recorder, bench, selection.examples)
     pickers = [reranking.critic] if reranking else []
     with runner.recorded([generator, *pickers, splits.dataset, *assessment.plugins().values()]):
         if splits.has_train and (learns(generator) or _reads_train(splits, assessment)):
             runner.check_for_leaks()
         runner.assess(runner.produce(generator, reranking), assessment.metrics)
-    _tell_what_is_replaced(database, stored.id)
-    return hold_to(floors, _summary(database, stored.id))
+    return stored.id
 
 
 def score(
@@ -223,7 +221,7 @@ def _new_run(
         system=name,
         dataset=storable(splits.dataset.name),
         split=storable(selection.split),
-        board=board_hash(selection.examples),
+        board=selection.board,
         n=len(selection.examples),
         reference_row=bool(generator and (generator.reference_row or generator.sees_references)),
         settings={

@@ -22,7 +22,7 @@ _EXAMPLES_IN_TABLE = 3
 @click.option("--dataset", help="Show this dataset's boards alone.")
 @click.option("--sort", metavar="METRIC", help="The metric to rank by.  [default: each board's first]")
 @parameters.runs
-@parameters.metrics("Show this metric's column alone. Repeatable.")
+@parameters.names("--metric", "Show this metric's column alone. Repeatable.")
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
 def leaderboard(form: str, **chosen: Any) -> None:

@@ -66,8 +66,10 @@ def output_format(*more: str) -> Decorator:
     return click.option("--format", "form", type=choices, default="table", help="How to print the result.")
 
 
-def metrics(text: str) -> Decorator:
-    return click.option("--metric", "metrics", multiple=True, metavar="METRIC", callback=_names, help=text)
+def names(flag: str, text: str) -> Decorator:
+    """A flag that may be repeated or hold commas. Its parameter is the plural."""
+    noun = flag.removeprefix("--")
+    return click.option(flag, f"{noun}s", multiple=True, metavar=noun.upper(), callback=_names, help=text)
 
 
 runs = click.option(
@@ -124,7 +126,7 @@ floors = click.option(
     help="Exit with 1 if this metric, or else the first, is lower. The run is kept. Repeatable.",
 )
 assessment = _all(
-    metrics("Replaces the default metrics. Repeatable."),
+    names("--metric", "Replaces the default metrics. Repeatable."),
     click.option("--judge", metavar="CRITIC", help="The critic that checks outputs against sources."),
     device,
 )

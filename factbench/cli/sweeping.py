@@ -1,0 +1,63 @@
+"""The command that runs a suite."""
+
+from typing import Any
+
+import click
+
+import factbench
+from factbench.cli import parameters
+from factbench.cli.parameters import chosen_database
+from factbench.cli.printing import print_json, print_line, print_table
+from factbench.errors import FactbenchError
+from factbench.text import counted
+
+_STATES = {"outdated": "left: its code has changed", "unscored": "left: only scores"}
+
+
+@click.command()
+@click.argument("suite")
+@click.option("--dry-run", is_flag=True, help="Check the suite, and list what is done and what is left.")
+@parameters.names("--system", "Only this system's runs. Repeatable.")
+@parameters.names("--dataset", "Only the runs on this dataset. Repeatable.")
+@click.option("--preset", help="Replaces the suite's presets.")
+@click.option("--workers", type=int, help="Runs at a time on this machine.  [default: 1]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+@click.option("--threads", type=int, help="Per run.  [default: the cores divided by --workers; on Dask, 1]")
+@parameters.device
+@parameters.data_dir
+@parameters.database
+@parameters.output_format()
+def sweep(form: str, **given: Any) -> None:
+    """Make the runs of a suite, a TOML file. Finished runs are skipped."""
+    debug = bool(click.get_current_context().meta.get("debug"))
+    result = factbench.sweep(**given, debug=debug, db=chosen_database())
+    (print_json if form == "json" else _print_sweep)(result)
+    if result["failed"]:
+        raise FactbenchError(
+            f"{counted(result['failed'], 'run')} failed, for the reasons above. "
+            "Once that is mended, the same command makes only what is left."
+        )
+
+
+def _print_sweep(result: dict[str, Any]) -> None:
+    from factbench.board_wording import label_with, traits_of
+
+    rows = [
+        [
+            label_with(run["system"], traits_of(run)),
+            run["dataset"],
+            run["split"],
+            f"{run['n']:,}",
+            *(str(run[key]) for key in ("samples", "seed")),
+            str(run["id"] or ""),
+            _STATES.get(run["state"], run["state"]),
+        ]
+        for run in result["runs"]
+    ]
+    header = ["system", "dataset", "split", "examples", "samples", "seed", "run", "state"]
+    print_table(header, rows, numbers=range(3, 7))
+    counts = [f"{result[state]:,} {state}" for state in ("done", "left", "failed") if result[state]]
+    print_line(f"\n{counted(len(rows), 'run')}: {', '.join(counts)}.")
+
+
+COMMANDS = (sweep,)

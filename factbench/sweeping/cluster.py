@@ -1,0 +1,134 @@
+"""Running tasks on the workers of a Dask cluster, which need share neither database nor cache."""
+
+import asyncio
+import io
+import shutil
+import uuid
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import distributed
+
+from factbench.cache import cache_folder
+from factbench.errors import FactbenchError, describe
+from factbench.reporting import Reporter
+from factbench.sweeping.launching import Supervisor, launch
+from factbench.sweeping.orders import Outcome, Outcomes, Task, Tasks, Tell
+
+MOST_SHARED_BYTES = 2_000_000_000
+
+
+def run_on_cluster(tasks: Tasks, address: str, tell: Tell) -> Outcomes:
+    """Dask gives a lost worker's tasks to another. Each task has one future, and so one outcome."""
+    sweep = f"factbench-{uuid.uuid4().hex}"
+    with _connected(address) as client:
+        if not client.nthreads():
+            Reporter().say(f"The scheduler has no worker yet. Start one with `dask worker {address}`.")
+        client.subscribe_topic(sweep, lambda event: tell(*event[1]))
+        numbers = {
+            client.submit(_work, sweep, n, make(), key=f"{sweep}-{n}", priority=-n): n
+            for n, make in tasks.items()
+        }
+        try:
+            for future in distributed.as_completed(list(numbers), loop=client.loop):
+                yield numbers.pop(future), _outcome(future)
+                future.release()
+        finally:
+            if numbers and client.status == "running":
+                client.cancel(list(numbers))
+                distributed.Event(sweep, client).set()  # Dask cannot cancel a task that has begun
+
+
+def _connected(address: str) -> distributed.Client:
+    try:
+        return distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FactbenchError(
+            f"Cannot reach a Dask scheduler at {address} ({describe(error)}). "
+            "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+        ) from error
+
+
+def _outcome(future: distributed.Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except distributed.KilledWorker:
+        return Outcome(None, "Every worker that tried it was lost. See their logs and time limits.")
+    except (Exception, asyncio.CancelledError) as error:
+        return Outcome(None, f"The cluster could not run it ({describe(error)}). See the workers' logs.")
+
+
+def _work(sweep: str, number: int, task: Task) -> Outcome:
+    supervisor = _OnWorker(sweep, number)
+    supervisor.tell("Starting")
+    try:
+        return launch(task, supervisor)
+    finally:
+        supervisor.close()
+
+
+class _OnWorker(Supervisor):
+    """Lets one run at a time use a cache folder, and fetches it from the worker that had it last."""
+
+    def __init__(self, sweep: str, number: int) -> None:
+        worker, self._client = distributed.get_worker(), distributed.get_client()
+        super().__init__(
+            lambda line: worker.log_event(sweep, [number, line]),
+            distributed.Event(sweep, self._client).is_set,
+        )
+        self._sweep, self._address = sweep, worker.address
+        self._locks: dict[str, distributed.Lock] = {}
+        self._is_closed = False
+
+    def take(self, kind: str, key: str) -> None:
+        lock = distributed.Lock(f"{self._sweep}/{key}", self._client.scheduler, self._client.loop)
+        if not lock.acquire(blocking=False):
+            self.tell("Waiting for another worker that is training the same model.")
+            lock.acquire()
+        self._locks[key] = lock
+        if self._is_closed:  # the run died while it waited
+            self.close()
+            return
+        folder = cache_folder(kind, key)
+        alive = self._client.nthreads()
+        holders = [address for address in self._holders(key) if address in alive]
+        if holders and not any(folder.iterdir()):
+            with suppress(Exception):  # then the run trains for itself
+                _unpack(self._client.run(_packed, kind, key, workers=holders[-1:])[holders[-1]], folder)
+
+    def give(self, kind: str, key: str) -> None:
+        self._client.set_metadata([self._sweep, key], [*self._holders(key), self._address])
+        self._locks.pop(key).release()
+
+    def _holders(self, key: str) -> list[str]:
+        return self._client.get_metadata([self._sweep, key], [])
+
+    def close(self) -> None:
+        self._is_closed = True
+        while self._locks:
+            self._locks.popitem()[1].release()
+
+
+async def _packed(kind: str, key: str) -> bytes:
+    """It runs on a worker's event loop, which must stay free for heartbeats."""
+    return await asyncio.to_thread(_pack, cache_folder(kind, key))
+
+
+def _pack(folder: Path) -> bytes:
+    files = list(filter(Path.is_file, folder.rglob("*")))
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for file in files if sum(file.stat().st_size for file in files) <= MOST_SHARED_BYTES else ():
+            archive.write(file, file.relative_to(folder))
+    return content.getvalue()
+
+
+def _unpack(content: bytes, folder: Path) -> None:
+    """Whole or not at all."""
+    with TemporaryDirectory(dir=folder.parent) as scratch, zipfile.ZipFile(io.BytesIO(content)) as archive:
+        archive.extractall(whole := Path(scratch, "whole"))
+        if whole.exists():
+            folder.rmdir()
+            shutil.move(whole, folder)

@@ -1,0 +1,149 @@
+"""From a suite's entries to its runs, each checked and none twice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from factbench import options
+from factbench.assessment import Assessment
+from factbench.configuration import configuration_of, recipe_of
+from factbench.errors import FactbenchError, UsageError, describe
+from factbench.hashing import code_hash, digest
+from factbench.interfaces import Plugin
+from factbench.journal import Journal
+from factbench.registry import Registry
+from factbench.reporting import Reporter
+from factbench.run_plan import Request, RunPlan
+from factbench.signatures import signature
+from factbench.splits import Splits, StrPath
+from factbench.sweeping.suite import Entry
+from factbench.training import learns
+from factbench.workbench import Device, PluginContext, Workbench
+
+_MOST_PROBLEMS_SHOWN = 10
+
+
+@dataclass
+class Row:
+    """One system on one board, for any seed."""
+
+    plan: RunPlan
+    registry: Registry
+
+    def context(self, plugin: Plugin) -> PluginContext:
+        plan = self.plan
+        tools = (self.registry, Journal(Reporter()), Device("cpu"), plan.samples, lambda: plan.splits)
+        return PluginContext(Workbench(*tools, plan.assessment.judge), plugin)
+
+    @cached_property
+    def recipe(self) -> dict[str, Any]:
+        return recipe_of(self.plan.generator, self.context(self.plan.generator))
+
+    @cached_property
+    def key(self) -> str:
+        """Equal on two machines only if both would run the same code on the same data."""
+        plan, picker = self.plan, None
+        if plan.reranking:
+            critic = plan.reranking.critic
+            picker = [
+                signature(critic, self.context(critic)),
+                code_hash(type(critic)),
+                plan.reranking.candidates,
+            ]
+        data = plan.splits.training_hash if learns(plan.generator) else None
+        configuration = configuration_of(plan.generator, self.recipe, data, plan.samples, ())
+        dataset = [str(plan.request.dataset), options.values(plan.splits.dataset), plan.selection.board]
+        return digest([dataset, configuration, picker])
+
+    @cached_property
+    def scoring(self) -> list[str]:
+        """The signatures of its judge and metrics. Making them also finds a mistyped model."""
+        return [signature(plugin, self.context(plugin)) for plugin in self.plan.assessment.plugins().values()]
+
+
+@dataclass
+class Job:
+    """A run. Entries that differ in their scoring alone share one, so that it gets all their scores."""
+
+    seed: int
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def row(self) -> Row:
+        return self.rows[0]
+
+    @property
+    def key(self) -> str:
+        return digest([self.row.key, self.seed])
+
+    @property
+    def assessments(self) -> list[Assessment]:
+        return [row.plan.assessment for row in self.rows]
+
+    def as_json(self) -> dict[str, Any]:
+        plan = self.row.plan
+        generator, reranking, preset = plan.generator, plan.reranking, plan.request.preset
+        changed = options.changed(generator, preset, ("speed",))
+        for prefix, part in {
+            "rerank.": reranking and reranking.critic,
+            "dataset.": plan.splits.dataset,
+        }.items():
+            changed |= {prefix + name: value for name, value in options.changed(part).items()} if part else {}
+        return {
+            "system": generator.name,
+            "preset": preset if generator.presets else None,
+            "options": changed,
+            "rerank": reranking and {"critic": reranking.critic.name, "candidates": reranking.candidates},
+            "dataset": plan.splits.dataset.name,
+            "split": plan.selection.split,
+            "n": len(plan.selection.examples),
+            "samples": plan.samples,
+            "seed": self.seed,
+        }
+
+
+class Planner:
+    """Loads each dataset once, however many runs use it."""
+
+    def __init__(self, registry: Registry, data_dir: StrPath | None) -> None:
+        self._registry, self._data_dir = registry, data_dir
+        self._opened: dict[str, Splits] = {}
+
+    def row(self, request: Request) -> Row:
+        return Row(RunPlan.of(request, self._registry, self._open), self._registry)
+
+    def jobs(self, entries: Sequence[Entry]) -> list[Job]:
+        """In the suite's order. All that is wrong is told at once."""
+        jobs: dict[tuple[str, int], Job] = {}
+        problems: dict[str, tuple[str, Exception]] = {}
+        for where, request, seeds in entries:
+            try:
+                row = self.row(request)
+                key, scoring = row.key, row.scoring
+            except Exception as error:
+                problems.setdefault(
+                    describe(error), (f"{where}, {request.system} on {request.dataset}", error)
+                )
+                continue
+            for seed in seeds:
+                job = jobs.setdefault((key, seed), Job(seed))
+                if all(scoring != other.scoring for other in job.rows):
+                    job.rows.append(row)
+        if problems:
+            raise _all_of(problems) from next(iter(problems.values()))[1]
+        return list(jobs.values())
+
+    def _open(self, name: StrPath, given: Mapping[str, Any]) -> Splits:
+        key = repr([name, sorted(given.items())])
+        if key not in self._opened:
+            self._opened[key] = Splits.named(name, given, self._registry, self._data_dir)
+        return self._opened[key]
+
+
+def _all_of(problems: Mapping[str, tuple[str, Exception]]) -> FactbenchError:
+    lines = [f"  {where}: {why}" for why, (where, _) in problems.items()]
+    if hidden := lines[_MOST_PROBLEMS_SHOWN:]:
+        lines[_MOST_PROBLEMS_SHOWN:] = [f"  And {len(hidden):,} more."]
+    is_wrong_call = all(isinstance(error, UsageError) for _, error in problems.values())
+    return (UsageError if is_wrong_call else FactbenchError)("\n".join(["Nothing was run.", *lines]))

@@ -1,0 +1,107 @@
+"""The process of one run. It records into a database of its own, and never sees the user's."""
+
+import json
+import os
+import queue
+import shutil
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import factbench
+from factbench import cache, reporting
+from factbench.api.measuring import carry_out
+from factbench.errors import FactbenchError, RunFailed, describe
+from factbench.registry import installed
+from factbench.run_plan import Request
+from factbench.store import Database
+from factbench.sweeping.jobs import Job, Planner
+from factbench.sweeping.orders import ERROR_FILE, MARK, ORDER_FILE, RUN_FILE, Order
+from factbench.text import storable
+from factbench.workbench import Device
+
+_answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+
+def main(exchange: Path) -> None:
+    """Reads its order from the folder `exchange`, and leaves the run and any error there."""
+    order = Order(**json.loads((exchange / ORDER_FILE).read_bytes()))
+    reporting.SECONDS_BETWEEN_LINES = 1.0  # the sweep shows the newest line
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Kept from plugins and the programs that they start, which might read the answers away.
+    threading.Thread(target=_listen, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        with suppress(OSError):  # another machine may not have it
+            os.chdir(order.folder)
+        _work(order, exchange / RUN_FILE)
+    except KeyboardInterrupt:
+        (exchange / ERROR_FILE).write_text("It was interrupted.", "utf-8")
+    except Exception as error:
+        message = error.reason if isinstance(error, RunFailed) else describe(error)
+        details = f"\n{traceback.format_exc()}" if order.debug else ""
+        (exchange / ERROR_FILE).write_text(storable(message + details), "utf-8")
+
+
+def _work(order: Order, result: Path) -> None:
+    for file in order.plugin_files:
+        factbench.load_plugin(file)
+    row = Planner(installed(), order.data_dir).row(Request(**order.request))
+    if Job(order.seed, [row]).key != order.key:
+        raise FactbenchError(
+            "Its worker has other data, plugin code or model revisions than the sweep began with. "
+            "Install the same versions and data everywhere, and sweep again."
+        )
+    # In the cache, so that the next attempt takes over the outputs of an interrupted one.
+    with cache.locked_folder("workspaces", order.key, reporting.Reporter(), "making the same run") as folder:
+        cache.sharing.set(_shared)
+        db = result if result.exists() else folder / RUN_FILE
+        if db != result:
+            try:
+                carry_out(row.plan, order.seed, Device(order.device), Database(db))
+            except RunFailed:
+                _hand_over(db, result)
+                raise
+        try:
+            for arguments in order.rescorings:
+                factbench.rescore("last", **arguments, device=order.device, data_dir=order.data_dir, db=db)
+        finally:
+            if db != result:
+                _hand_over(db, result)
+
+
+def _hand_over(db: Path, result: Path) -> None:
+    factbench.export(result, "last", db=db)
+    shutil.rmtree(db.parent)
+
+
+@contextmanager
+def _shared(kind: str, key: str) -> Iterator[None]:
+    """The sweep may fill the folder from another machine's cache, and offers it to them afterwards."""
+    _ask("take", kind, key)
+    try:
+        yield
+    finally:
+        _ask("give", kind, key)
+
+
+def _ask(*request: str) -> None:
+    os.write(2, f"{MARK}{json.dumps(request)}\n".encode())
+    if not _answers.get():
+        _answers.put(b"")  # nobody will answer a later request either
+
+
+def _listen(answers: int) -> None:
+    """The input ends when the sweep or its worker stops, however that happens."""
+    while answer := os.read(answers, 1):
+        _answers.put(answer)
+    signal.raise_signal(signal.SIGTERM)
+    _answers.put(b"")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,116 @@
+import io
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+import factbench
+from factbench.sweeping.display import Display
+from factbench.sweeping.local import threads_for_each
+from helpers import COMMAND, marks, wait_for
+
+
+def scores_of(run, db=None):
+    return factbench.show(run, db=db)["scores"]
+
+
+def test_a_sweep_trains_once_scores_as_run_does_and_is_not_repeated(suite):
+    path = suite("""systems = "scholar"
+        [[runs]]
+        [[runs]]
+        set.words = 5
+        [[runs]]
+        judge = "examiner"
+        metric = "factual"
+    """)
+    first, second = factbench.sweep(path, workers=2, threads=3)["runs"]
+    assert marks("fits") == ["1"] and set(marks("threads")) == {"3"}
+    assert len(scores_of(first["id"])) == 3  # one run has both judges' scores
+    alone = factbench.run(
+        "scholar",
+        "corpus",
+        options={"words": 5},
+        judge="overlap",
+        metrics=["factual", "length"],
+        db="alone.db",
+    )
+    assert scores_of(second["id"]) == scores_of(alone["id"], "alone.db")
+    again = factbench.sweep(path, workers=2)
+    assert again["done"] == 2 and not any(run["ran"] for run in again["runs"])
+    assert len(factbench.list_runs()) == 2
+
+
+def test_failures_leave_the_rest_and_only_missing_scores_are_made_later(suite, cli):
+    path = suite("""
+        [[runs]]
+        system = "unruly"
+        [[runs]]
+        system = "unruly"
+        set.does = "SIGKILL"
+        [[runs]]
+        system = "scholar"
+        metrics = ["length", "moody"]
+        [[runs]]
+        system = "copy"
+    """)
+    Path("mood").touch()
+    told = cli("sweep", path, "--workers", 2, status=1)
+    assert "4 runs: 1 done, 3 failed." in told.stdout
+    assert "cannot go on" in told.stderr and "signal 9" in told.stderr and "not today" in told.stderr
+    assert "Traceback" not in told.stderr and "run.db" not in told.stderr
+    stored = {run["system"]: run for run in factbench.list_runs()}
+    assert {name: run["status"] for name, run in stored.items()} == {
+        "unruly": "failed",
+        "scholar": "failed",
+        "copy": "done",
+    }
+
+    Path("mood").unlink()
+    Path("written").unlink()
+    (mended,) = factbench.sweep(path, systems=["scholar"])["runs"]
+    assert (mended["state"], mended["id"]) == ("done", stored["scholar"]["id"])
+    assert list(scores_of(mended["id"])) == ["length", "moody"] and not marks("written")
+    assert factbench.show(mended["id"])["status"] == "done"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_sweep_leaves_no_process_and_goes_on_later(suite, stop):
+    path = suite('system = "scholar"\nset.stalls = true')
+    process = subprocess.Popen(
+        [COMMAND, "sweep", path, "--plugin", "sweepers.py"],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    run = psutil.Process(int(wait_for(lambda: marks("stalled"))[0]))
+    process.send_signal(stop)
+    assert process.wait(60) != 0
+    wait_for(lambda: not run.is_running() or run.status() == psutil.STATUS_ZOMBIE)
+    assert factbench.sweep(path)["done"] == 1
+    assert marks("fits") == ["1"] and marks("written") == ["64", "6"]
+    assert [run["status"] for run in factbench.list_runs()] == ["done"]
+
+
+def test_a_worker_with_other_code_refuses(suite):
+    Path("sweepers.py").write_text(Path("sweepers.py").read_text() + "# edited after it was loaded\n")
+    (run,) = factbench.sweep(suite('system = "scholar"'))["runs"]
+    assert "other data, plugin code" in run["error"] and not marks("fits")
+
+
+def test_the_cores_are_divided(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(7), raising=False)
+    assert [threads_for_each(workers) for workers in (1, 2, 3, 8)] == [None, 3, 2, 1]
+
+
+def test_a_terminal_shows_every_running_job_and_obeys_none_of_their_text(monkeypatch):
+    monkeypatch.setattr("sys.stderr", screen := io.StringIO())
+    for name, value in {"TTY_COMPATIBLE": "1", "TTY_INTERACTIVE": "1", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    with Display({0: "first", 1: "second"}) as display:
+        display.tell(0, "Training: 5/9")
+        display.tell(1, "[/INST] \x1b[2J")
+        wait_for(lambda: "Training: 5/9" in screen.getvalue() and "[/INST] \\x1b[2J" in screen.getvalue())
+        display.end(0, 7, None)
+    assert "[1/2] first: done, as run 7." in screen.getvalue() and "\x1b[2J" not in screen.getvalue()
