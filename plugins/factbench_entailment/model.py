@@ -7,6 +7,7 @@ import torch
 
 from factbench import FactbenchError, Verdict
 from factbench.nn import Pretrained, as_plain_text, length_batches
+from factbench_entailment.deberta import narrow_positions
 
 # Longer inputs are beyond what entailment models are trained on, whatever their tokenizer allows.
 _MOST_TOKENS = 512
@@ -33,6 +34,8 @@ class EntailmentModel:
             )
         positions = getattr(config, "max_position_embeddings", _MOST_TOKENS)
         self._limit = min(self._tokenizer.model_max_length, positions, _MOST_TOKENS)
+        probe = [self._tokenizer("The owl that the fox had chased sat in an oak.", "An owl chased a fox.")]
+        self.is_narrowed = narrow_positions(self._network, lambda: self._logits(probe)[0].tolist())
 
     def judge(self, sources: Sequence[str], texts: Sequence[str]) -> list[Verdict | None]:
         """The verdict of the source's most supportive window; none where the text leaves it no room."""
@@ -44,7 +47,8 @@ class EntailmentModel:
         verdicts: list[Verdict | None] = [None] * len(texts)
         tokens = self._batch_tokens * (1 if self._network.device.type == "cpu" else 16)
         for batch in length_batches([len(window["input_ids"]) for _, window in windows], tokens):
-            for number, row in zip(batch, self._classify([windows[n][1] for n in batch]), strict=True):
+            rows = self._logits([windows[number][1] for number in batch]).softmax(-1).tolist()
+            for number, row in zip(batch, rows, strict=True):
                 index = windows[number][0]
                 best, support = verdicts[index], row[self._entailed or 0]
                 if best is None or support > best.support:
@@ -70,9 +74,9 @@ class EntailmentModel:
         return [tokenizer(part, text, truncation="only_first", max_length=self._limit) for part in parts]
 
     @torch.inference_mode()
-    def _classify(self, windows: Sequence[Mapping[str, Any]]) -> list[list[float]]:
+    def _logits(self, windows: Sequence[Mapping[str, Any]]) -> torch.Tensor:
         batch = self._tokenizer.pad(list(windows), return_tensors="pt").to(self._network.device)
-        return self._network(**batch).logits.float().softmax(-1).tolist()
+        return self._network(**batch).logits.float()
 
 
 def _find(labels: Mapping[int, str], names: Sequence[str]) -> int | None:

@@ -1,11 +1,13 @@
 """How much an input's samples differ from each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import fmean
 from typing import ClassVar
 
 from factbench import Context, Metric, Prediction
 from factbench_surface.bleu import Bleu2, Tokenised
+from factbench_surface.likeness import self_bleu2
 from factbench_surface.words import ngrams, tokens
 
 
@@ -21,15 +23,27 @@ class SelfBleu2(Tokenised):
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
         self._check_tokeniser(predictions, context)
-        scorer = self._bleu(2, smooth_method="floor", smooth_value=0.1, effective_order=True)
+        split = self._splitter()
+        return [
+            # A missing text might have matched any other.
+            self_bleu2(list(map(split, p.outputs))) if all(text.strip() for text in p.outputs) else 100.0
+            for p in predictions
+        ]
 
-        def likeness(outputs: Sequence[str], index: int) -> float:
-            if not all(text.strip() for text in outputs):
-                return 100.0  # the missing text might have matched any other
-            others = [text for number, text in enumerate(outputs) if number != index]
-            return min(100.0, scorer.sentence_score(outputs[index], others).score)
+    def _splitter(self) -> Callable[[str], list[str]]:
+        prepare = self._bleu(2)._preprocess_segment
+        of_word = cache(lambda word: prepare(word).split())
 
-        return [fmean(likeness(p.outputs, index) for index in range(len(p.outputs))) for p in predictions]
+        def split(text: str) -> list[str]:
+            # Of 13a's slow rules, only that for a hyphen at a line's end looks beyond a word.
+            if self.tokenize != "13a" or "\n" in text:
+                return prepare(text).split()
+            found: list[str] = []
+            for word in (text.lower() if self.lowercase else text).split():
+                found += (word,) if word.isalnum() else of_word(word)
+            return found
+
+        return split
 
 
 class BleuHa2(Bleu2):

@@ -1,8 +1,8 @@
 """rouge-score's ROUGE, with a tokeniser that keeps letters outside a-z."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import Literal
 
@@ -10,15 +10,22 @@ from factbench import Context, Metric, Prediction, option
 from factbench_surface.words import words
 
 
-class _Tokeniser:
-    def __init__(self, stem: bool) -> None:
-        from nltk.stem.porter import PorterStemmer
+@cache
+def _stemmer() -> Callable[[str], str]:
+    """One for all three metrics, since stemming takes longer than scoring."""
+    from nltk.stem.porter import PorterStemmer
 
-        self._stem = cache(PorterStemmer().stem) if stem else None
+    stem = PorterStemmer().stem
+    # rouge-score leaves words of up to three letters unstemmed.
+    return lru_cache(1 << 17)(lambda word: stem(word) if len(word) > 3 else word)
+
+
+@dataclass(frozen=True)
+class _Tokeniser:
+    stem: bool
 
     def tokenize(self, text: str) -> list[str]:
-        # rouge-score leaves words of up to three letters unstemmed.
-        return [self._stem(word) if self._stem and len(word) > 3 else word for word in words(text)]
+        return list(map(_stemmer(), words(text))) if self.stem else words(text)
 
 
 @dataclass

@@ -184,3 +184,14 @@ def test_lift_does_not_depend_on_the_order_of_rows(tmp_path):
     files = [write_rows(tmp_path / "a.jsonl", rows), write_rows(tmp_path / "b.jsonl", rows[7:] + rows[6::-1])]
     first, second = (factbench.run("gold", f, judge="overlap", metrics=["factual_lift"]) for f in files)
     assert first["scores"] == second["scores"]
+
+
+@pytest.mark.parametrize("repeats", [1, 14, 30])
+def test_dropping_unused_positions_changes_no_verdict(critic, repeats):
+    """At 14, far positions begin to share buckets, and at 30 all are in use."""
+    source = " ".join([SOURCE] * repeats)
+    pipeline = transformers.pipeline("text-classification", critic.model, top_k=None, device="cpu")
+    expected = {row["label"]: row["score"] for row in pipeline({"text": source, "text_pair": TEXTS[2]})}
+    _, verdict = critic._model.judge([source + " It rains.", source], TEXTS[1:])
+    assert critic._model.is_narrowed
+    assert verdict.contradiction == pytest.approx(expected["contradiction"], rel=1e-3)

@@ -162,3 +162,25 @@ def test_bleu_ha_is_the_harmonic_mean_of_the_final_figures():
     quality, diversity = value_of(Bleu2(), predictions), 100 - value_of(SelfBleu2(), predictions)
     assert value_of(BleuHa2(), predictions) == pytest.approx(2 / (1 / quality + 1 / diversity))
     assert value_of(BleuHa2(), [prediction(["a b", "a b"], ["c d"])]) == 0
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from([*WORDS, "1,", ".5", "2-3", "&amp;", "a-\n", "é²", "<skipped>", "\xa0"]),
+            min_size=1,
+            max_size=9,
+        )
+        .map(" ".join)
+        .filter(str.strip),
+        min_size=2,
+        max_size=5,
+    ),
+    st.sampled_from(["13a", "13a", "intl", "char"]),
+    st.booleans(),
+)
+def test_self_bleu_equals_sacrebleus_sentence_scores(outputs, tokenize, lowercase):
+    smoothed = {"smooth_method": "floor", "smooth_value": 0.1, "effective_order": True}
+    peer = sacrebleu.BLEU(lowercase, tokenize=tokenize, max_ngram_order=2, **smoothed)
+    expected = [peer.sentence_score(t, outputs[:n] + outputs[n + 1 :]).score for n, t in enumerate(outputs)]
+    assert value_of(SelfBleu2(tokenize, lowercase), [prediction(outputs)]) == pytest.approx(fmean(expected))

@@ -25,7 +25,8 @@ def page(browser, tmp_path):
     page.on("pageerror", faults.append)
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda sent: sent.url.startswith(tmp_path.as_uri()) or faults.append(sent.url))
-    page.on("requestfailed", lambda sent: faults.append(sent.url))
+    # Leaving a page aborts the images that it is still loading.
+    page.on("requestfailed", lambda sent: "ABORTED" in sent.failure or faults.append(sent.url))
     yield page
     page.close()
     assert faults == []

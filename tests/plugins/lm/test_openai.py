@@ -287,7 +287,7 @@ def test_a_key_in_extra_body_is_refused(stub, run, monkeypatch):
 
 def test_a_damaged_cache_of_answers_is_made_again(stub, run, tmp_path):
     first = run("openai", 2, stub.options)
-    [cached] = tmp_path.glob("cache/plugins/answers/*")
+    [cached] = tmp_path.glob("cache/plugins/answers/[!.]*")
     cached.write_bytes(cached.read_bytes()[:5000])
     assert run("openai", 2, stub.options)["outputs"] == first["outputs"] and len(stub.bodies) == 4
 
