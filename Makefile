@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PEERS := .venv-peers
 
-.PHONY: demo test lint install results
+.PHONY: demo test lint install results bench
 
 demo: $(INSTALLED)
 	$(BIN)/factbench demo --db demo.db
@@ -20,6 +21,16 @@ install: $(INSTALLED)
 
 results: $(INSTALLED)
 	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/results.sh
+
+bench: $(INSTALLED) $(PEERS)/installed
+	LM_EVAL=$(PEERS)/bin/lm_eval $(BIN)/python -m benchmarks.speed $(ROWS)
+
+# The same torch and transformers as ours, so that only the harnesses differ.
+$(PEERS)/installed: constraints.txt
+	$(PYTHON) -m venv $(PEERS)
+	grep -E '^(torch|transformers|tokenizers)==' constraints.txt >$(PEERS)/constraints.txt
+	$(PEERS)/bin/pip install --quiet --constraint $(PEERS)/constraints.txt 'lm-eval[hf]==0.4.13'
+	touch $@
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

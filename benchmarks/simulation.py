@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from factbench import Example, bootstrap
-from factbench.significance import ALPHA, Estimate, difference, distinguishable
+from factbench.significance import ALPHA, Estimate, difference, distinguishable, margins
 from factbench.store import Score
 
 TRIALS, SOURCES, TRUTH = 1000, 200, 0.8
@@ -34,7 +34,7 @@ def equal_systems(count: int, tries: Callable[[], Any], seeds: int = 1) -> list[
 def covers(scores: list[Score]) -> bool:
     estimate = Estimate.of(scores)
     return (
-        abs(estimate.value - TRUTH) <= estimate.margin()
+        abs(estimate.value - TRUTH) <= margins([estimate])[0]
         if scores[1:]
         else scores[0].low <= TRUTH <= scores[0].high
     )
