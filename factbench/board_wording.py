@@ -39,7 +39,8 @@ def why_apart(board: Json, boards: Sequence[Json]) -> str:
         why = f"it has {counted(board['n'], 'example')}, not {other['n']:,}: another --limit, or other data"
     else:
         why = "it has as many examples, but their sources or references differ"
-    return one_line(f"Apart from the board of run {other['rows'][0]['runs'][-1]}, as {why}.")
+    own = [row["runs"][-1] for row in other["rows"] if not row["published"]]
+    return one_line(f"Apart from {f'the board of run {own[0]}' if own else 'a published board'}, as {why}.")
 
 
 def title_of(board: Json, boards: Sequence[Json]) -> str:
@@ -80,6 +81,8 @@ def _traits(row: Json, with_samples: bool) -> list[str]:
         parts.append(f"{len(row['runs'])} seeds")
     if row["self_judged"]:
         parts.append("self-judged")
+    if row["published"]:
+        parts.append("published")
     return parts
 
 

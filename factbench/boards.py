@@ -1,28 +1,33 @@
 """Leaderboards: one for each set of examples, built from stored replicates alone."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from factbench.errors import unknown
-from factbench.seed_rows import Column, SeedRow, name_columns
+from factbench.seed_rows import Column, SeedRow, intervals, name_columns
 from factbench.significance import distinguishable
 from factbench.store import DONE, Run
 from factbench.store.queries import newest_per_seed
 
 
 def build_boards(
-    runs: Sequence[Run], sort: str | None = None, metrics: Sequence[str] = ()
+    runs: Sequence[Run], sort: str | None = None, metrics: Sequence[str] = (), published: Sequence[Run] = ()
 ) -> list[dict[str, Any]]:
-    """`metrics` chooses the columns; a board that has none of them is left out."""
-    grouped: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
-    for run in runs:
+    """`metrics` chooses the columns; a board that has none of them is left out.
+
+    `published` runs are of another database. They are ranked with the rest, and never share their rows.
+    """
+    grouped: dict[str, dict[tuple[str, bool], list[Run]]] = defaultdict(lambda: defaultdict(list))
+    theirs = set(published)
+    for run in (*runs, *published):
         if run.status == DONE:
-            grouped[run.board][run.configuration].append(run)
+            grouped[run.board][run.configuration, run in theirs].append(run)
     boards = [
-        _Board([SeedRow(newest_per_seed(alike)) for alike in rows.values()]) for rows in grouped.values()
+        _Board([SeedRow(newest_per_seed(alike)) for alike in rows.values()], theirs)
+        for rows in grouped.values()
     ]
     names = {name for board in boards for name in board.columns}
     if sort is not None and boards and sort not in names:
@@ -48,8 +53,9 @@ class _Standing(NamedTuple):
 
 
 class _Board:
-    def __init__(self, rows: Sequence[SeedRow]) -> None:
-        self._rows = rows
+    def __init__(self, rows: Sequence[SeedRow], published: Set[Run]) -> None:
+        self._rows, self._published = rows, published
+        self._intervals: dict[Column, dict[SeedRow, tuple[float, float]]] = {}
         self.columns = name_columns(rows)
         self._directions = {c: scores[0].higher_is_better for row in rows for c, scores in row.scores.items()}
 
@@ -69,6 +75,7 @@ class _Board:
 
         first = self._rows[0].runs[0]
         standings = {column: self._standings(column) for column in self.columns.values()}
+        self._intervals = {column: intervals(self._rows, column) for column in self.columns.values()}
         return {
             "dataset": first.dataset,
             "split": first.split,
@@ -100,6 +107,7 @@ class _Board:
             "rerank": run.settings.get("rerank"),
             "samples": run.samples,
             "reference_row": run.reference_row,
+            "published": run in self._published,
             "self_judged": any(score.self_judged for scores in row.scores.values() for score in scores),
             "has_warnings": any(r.warnings or any(s.warnings for s in r.scores) for r in row.runs),
             "rank": standings[sort][row].rank if sort and row in standings[sort] else None,
@@ -111,7 +119,7 @@ class _Board:
         }
 
     def _cell(self, row: SeedRow, column: Column, standing: _Standing | None) -> dict[str, Any]:
-        low, high = row.interval(column)
+        low, high = self._intervals[column][row]
         return {
             "value": row.estimates[column].value,
             "low": low,

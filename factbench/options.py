@@ -16,6 +16,7 @@ P = TypeVar("P", bound=Plugin)
 Effect = Literal["training", "results", "speed"]
 PRESETS = ("quick", "standard", "paper")
 DEFAULT_PRESET = PRESETS[0]
+DEFAULT_CANDIDATES = 4
 _FLAGS = ("seed", "samples", "limit", "split", "preset", "device", "judge", "metric", "rerank", "candidates")
 
 

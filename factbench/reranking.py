@@ -10,13 +10,12 @@ from factbench.generation import generate_parts
 from factbench.hashing import code_hash
 from factbench.interfaces import Critic, Generator
 from factbench.judging import Judge
+from factbench.options import DEFAULT_CANDIDATES
 from factbench.planning import MOST_SAMPLES, Settings
 from factbench.records import Example, Verdict
 from factbench.registry import Registry
 from factbench.text import counted
 from factbench.workbench import PluginContext, Workbench
-
-DEFAULT_CANDIDATES = 4
 
 
 @dataclass(frozen=True)

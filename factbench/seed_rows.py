@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from factbench.significance import Estimate
+from factbench.significance import Estimate, margins
 from factbench.store import Run, Score
 from factbench.summaries import in_order, variant_name
 
@@ -32,15 +32,17 @@ class SeedRow:
     def estimates(self) -> dict[Column, Estimate]:
         return {column: Estimate.of(scores) for column, scores in self.scores.items()}
 
-    def interval(self, column: Column) -> tuple[float, float]:
-        """One seed keeps its own interval; several add the variance between them."""
-        first, *more = self.scores[column]
-        if not more:
-            return first.low, first.high
-        estimate = self.estimates[column]
-        low, high = estimate.value - estimate.margin(), estimate.value + estimate.margin()
-        least, most = first.bounds
-        return low if least is None else max(low, least), high if most is None else min(high, most)
+
+def intervals(rows: Sequence[SeedRow], column: Column) -> dict[SeedRow, tuple[float, float]]:
+    """Of the rows that have the column. One seed keeps its own; several add the variance between them."""
+    scores = {row: row.scores[column] for row in rows if column in row.scores}
+    found = {row: (first.low, first.high) for row, (first, *_) in scores.items()}
+    if pooled := {row: row.estimates[column] for row in scores if scores[row][1:]}:
+        for (row, estimate), margin in zip(pooled.items(), margins(list(pooled.values())), strict=True):
+            low, high = estimate.value - margin, estimate.value + margin
+            least, most = scores[row][0].bounds
+            found[row] = low if least is None else max(low, least), high if most is None else min(high, most)
+    return found
 
 
 def name_columns(rows: Sequence[SeedRow]) -> dict[str, Column]:

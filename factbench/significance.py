@@ -1,5 +1,6 @@
 """Intervals and paired tests for scores that may span several seeds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -33,16 +34,17 @@ class Estimate:
     @classmethod
     def of(cls, scores: Sequence[Score]) -> "Estimate":
         values, k = [score.value for score in scores], len(scores)
-        return cls(
-            value=float(np.mean(values)),
-            deviations=np.mean([unpack(score.replicates) for score in scores], axis=0),
-            sources=scores[0].sources,
-            seeds=Spread(float(np.var(values, ddof=1)) / k if k > 1 else 0.0, k - 1),
-        )
+        mean = math.fsum(values) / k
+        between = math.fsum((value - mean) ** 2 for value in values) / max(k - 1, 1)
+        deviations = unpack(b"".join(score.replicates for score in scores)).reshape(k, -1).sum(0) / k
+        return cls(mean, deviations, scores[0].sources, Spread(between / k, k - 1))
 
-    def margin(self) -> float:
-        """Half the width of the 95% interval."""
-        return _Welch.of([_sampling(np.nanvar(self.deviations), self.sources), self.seeds]).margin()
+
+def margins(estimates: Sequence[Estimate]) -> list[float]:
+    """Half the width of each one's 95% interval. All must be of the same examples."""
+    variances = np.nanvar([estimate.deviations for estimate in estimates], axis=1)
+    seeds = Spread(*np.array([estimate.seeds for estimate in estimates]).T)
+    return _Welch.of([_sampling(variances, estimates[0].sources), seeds]).margin().tolist()
 
 
 class Difference(NamedTuple):
@@ -60,7 +62,8 @@ def difference(first: Estimate, second: Estimate) -> Difference:
         return Difference(delta, None, None, 1.0)
     paired = _sampling(np.nanvar(second.deviations - first.deviations), first.sources)
     test = _Welch.of([paired, first.seeds, second.seeds])
-    return Difference(delta, delta - test.margin(), delta + test.margin(), float(test.p(delta)))
+    margin = float(test.margin())
+    return Difference(delta, delta - margin, delta + margin, float(test.p(delta)))
 
 
 def distinguishable(estimates: Sequence[Estimate]) -> NDArray[np.bool_]:
@@ -88,6 +91,9 @@ def distinguishable(estimates: Sequence[Estimate]) -> NDArray[np.bool_]:
 
 def _variances_of_differences(deviations: Floats) -> Floats:
     """For each pair of rows, over the replicates that both have."""
+    if np.isfinite(deviations).all():
+        covariances = np.cov(deviations, bias=True)
+        return covariances.diagonal() + covariances.diagonal()[:, None] - 2 * covariances
     known, filled = np.isfinite(deviations).astype(float), np.nan_to_num(deviations)
     shared, sums, squares = known @ known.T, filled @ known.T, filled**2 @ known.T
     mean_square = (squares + squares.T - 2 * filled @ filled.T) / shared
@@ -113,11 +119,11 @@ class _Welch(NamedTuple):
             variance, noise = variance + own, noise + own**2 / np.maximum(spread.freedom, 1)
         return cls(np.sqrt(variance), np.maximum(variance**2 / np.where(noise, noise, 1), 1))
 
-    def margin(self) -> float:
+    def margin(self) -> Any:
         """Half the width of the 95% interval."""
         from scipy.special import stdtrit
 
-        return float(stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
+        return stdtrit(self.freedom, 1 - ALPHA / 2) * self.error
 
     def p(self, value: Any) -> Any:
         """Two-sided. Without any error, a value is either zero or certain."""

@@ -11,7 +11,7 @@ from scipy import stats
 
 from factbench import Example, bootstrap
 from factbench.hashing import board_hash
-from factbench.significance import Estimate, difference, distinguishable
+from factbench.significance import Estimate, difference, distinguishable, margins
 from factbench.store import Score
 
 
@@ -69,7 +69,7 @@ def test_three_seeds_cover_the_truth_at_least_as_often_as_promised():
     for trial in range(60):
         shared = rng.normal(0, 3, 40)
         estimate = Estimate.of([score(shared + rng.normal(0, 2), tag=trial) for _ in range(3)])
-        covered += abs(estimate.value) <= estimate.margin()
+        covered += abs(estimate.value) <= margins([estimate])[0]
     assert covered >= 53
 
 

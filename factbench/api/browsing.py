@@ -10,6 +10,7 @@ from factbench.comparison import Side, compare_runs
 from factbench.errors import FactbenchError
 from factbench.excerpts import SHOWN
 from factbench.planning import Settings
+from factbench.published import published_runs
 from factbench.registry import installed
 from factbench.selection import choose_runs
 from factbench.splits import Splits, StrPath
@@ -23,15 +24,20 @@ def leaderboard(
     sort: str | None = None,
     runs: queries.References = (),
     metrics: Sequence[str] = (),
+    published: bool = False,
     db: StrPath | None = None,
 ) -> list[dict[str, Any]]:
     """One board for each set of examples that finished runs were scored on.
 
     `runs` and `metrics` choose the rows and the columns. Ranks and ties are among the chosen rows.
+    `published` adds factbench's own measured rows.
     """
     with Database(db).reading() as session:
         chosen = choose_runs(session, runs, dataset)
-    return build_boards(chosen, sort, [metrics] if isinstance(metrics, str) else metrics)
+    theirs = published_runs(chosen, dataset) if published else []
+    known = {run.uid for run in theirs}  # in a clone, the user's database is the published one
+    own = [run for run in chosen if run.uid not in known]
+    return build_boards(own, sort, [metrics] if isinstance(metrics, str) else metrics, theirs)
 
 
 def compare(

@@ -33,6 +33,7 @@ def as_csv(boards: Sequence[Json]) -> str:
         "rerank",
         "reference_row",
         "self_judged",
+        "published",
     ]
     table: list[list[Any]] = [[*_BOARD_FIELDS, *fields, *(m + p for m in metrics for p in parts.values())]]
     for board in boards:

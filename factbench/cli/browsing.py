@@ -1,6 +1,9 @@
 """Commands that show what is stored or installed."""
 
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -18,22 +21,35 @@ from factbench.text import counted, one_line
 _EXAMPLES_IN_TABLE = 3
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Imports and stored scores make many objects and no garbage. Searching them is time lost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @click.command()
 @click.option("--dataset", help="Show this dataset's boards alone.")
 @click.option("--sort", metavar="METRIC", help="The metric to rank by.  [default: each board's first]")
 @parameters.runs
 @parameters.names("--metric", "Show this metric's column alone. Repeatable.")
+@click.option("--published", is_flag=True, help="Add the rows that factbench's makers measured.")
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
 def leaderboard(form: str, **chosen: Any) -> None:
     """Rank the finished runs, one board per set of examples."""
-    boards = factbench.leaderboard(**chosen, db=chosen_database())
+    with _uncollected():
+        boards = factbench.leaderboard(**chosen, db=chosen_database())
     if not boards:
         from factbench.store import Database  # here, so that --help does not wait for SQLAlchemy
 
         path = Database(chosen_database()).path
         lack = "has no such finished runs" if path.exists() else "does not exist"
-        Reporter().say(f"{path} {lack}. Try `factbench demo`, or name another database with --db.")
+        Reporter().say(f"{path} {lack}. Try `factbench demo` or --published, or name another with --db.")
     print_boards(boards, form)
 
 

@@ -12,8 +12,7 @@ from factbench.cli.parameters import chosen_database
 from factbench.cli.printing import print_json, print_line
 from factbench.cli.run_views import print_run
 from factbench.errors import RunFailed
-from factbench.options import DEFAULT_PRESET
-from factbench.reranking import DEFAULT_CANDIDATES
+from factbench.options import DEFAULT_CANDIDATES, DEFAULT_PRESET
 from factbench.text import one_line
 
 

@@ -66,8 +66,3 @@ def make_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: I
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], numbers: Iterable[int] = ()) -> None:
     console().print(make_table(header, rows, numbers))
-
-
-def width_of(table: Table, terminal: Console) -> int:
-    """With nothing folded to fit."""
-    return terminal.measure(table, options=terminal.options.update_width(_UNLIMITED)).maximum

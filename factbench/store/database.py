@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event
@@ -100,6 +100,7 @@ class Database:
             raise FactbenchError(f"Cannot use the database {self.path}: {reason}. {self._way_out}") from error
 
 
+@lru_cache(16)  # an engine keeps its compiled statements, and no connection
 def sqlite_engine(path: Path, begin: str, foreign_keys: bool = True) -> Engine:
     """The journal stays in SQLite's default mode, which unlike WAL works on a network file system."""
 

@@ -1,18 +1,21 @@
 """Reading runs."""
 
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, lazyload
+from sqlalchemy.orm.attributes import set_committed_value
 
 from factbench.errors import UsageError, unknown
 from factbench.records import Example, Record
-from factbench.store.models import DONE, CurvePoint, Output, Rating, Run, StoredExample, StoredVerdicts
+from factbench.store.models import DONE, CurvePoint, Output, Rating, Run, Score, StoredExample, StoredVerdicts
 
 #: Ids, `last` or systems' names.
 References = int | str | Iterable[int | str]
+_SCORE_COLUMNS = [column for column in Score.__table__.columns if column.name != "slices"]
+_PlainScore = namedtuple("_PlainScore", [column.name for column in _SCORE_COLUMNS])  # type: ignore[misc]
 
 
 class Evaluated(NamedTuple):
@@ -22,7 +25,14 @@ class Evaluated(NamedTuple):
 
 
 def all_runs(session: Session) -> list[Run]:
-    return list(session.scalars(select(Run).order_by(Run.started, Run.id)))
+    """Oldest first. For speed, their scores are plain rows, without `slices`."""
+    runs = list(session.scalars(select(Run).options(lazyload(Run.scores)).order_by(Run.started, Run.id)))
+    scores = defaultdict(list)
+    for row in session.connection().execute(select(*_SCORE_COLUMNS).order_by(Score.id)):
+        scores[row.run_id].append(_PlainScore._make(row))
+    for run in runs:
+        set_committed_value(run, "scores", scores[run.id])
+    return runs
 
 
 def find_run(session: Session, reference: int | str) -> Run:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -18,27 +19,33 @@ MOST_RUNS = 10_000
 _PLURALS = {"system": "systems", "dataset": "datasets", "seed": "seeds", "metric": "metrics"}
 #: How many names follow each in a key of `--set`.
 _PARTS = {"judge": 1, "rerank": 1, "dataset": 1, "metric": 2}
+_SCORING = ("judge.", "metric.")
 
 T = TypeVar("T")
+Table = TypeVar("Table", bound="_Scoring")
 Several = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
-class _Block(BaseModel):
+class _Scoring(BaseModel):
     model_config = ConfigDict(strict=True)
 
+    metrics: Several[str] = []
+    judge: str | None = None
+    set: dict[str, Any] = {}
+
+
+class _Block(_Scoring):
     systems: Several[str] = []
     datasets: Several[str] = []
     seeds: Several[Annotated[int, Field(ge=0, lt=2**63)]] = [1]
-    metrics: Several[str] = []
     preset: str = DEFAULT_PRESET
-    judge: str | None = None
     rerank: str | None = None
     candidates: int | None = None
     split: str | None = None
     limit: int | None = None
     samples: int | None = None
-    set: dict[str, Any] = {}
     set_for: dict[str, dict[str, Any]] = {}
+    also_score: Several[dict[str, Any]] = []
 
 
 class Entry(NamedTuple):
@@ -54,12 +61,12 @@ def read_suite(path: Path, registry: Registry, preset: str | None = None) -> lis
     tables = top.pop("runs", None)
     if tables is not None and not (isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
         raise UsageError(f"{path}: begin each block of runs with [[runs]], in double brackets.")
-    shared = _validated(top, str(path))
+    shared = _validated(_Block, top, str(path))
     places = {f"{path}, [[runs]] block {n}": table for n, table in enumerate(tables or (), 1)}
     entries: list[Entry] = []
     runs = 0
     for where, table in (places or {str(path): {}}).items():
-        own = _validated(table, where)
+        own = _validated(_Block, table, where)
         block = shared.model_copy(update=own.model_dump(exclude_unset=True))
         for key in ("systems", "datasets", "seeds"):
             if not getattr(block, key):
@@ -70,13 +77,25 @@ def read_suite(path: Path, registry: Registry, preset: str | None = None) -> lis
         block.preset = preset or block.preset
         layers = (shared.set, shared.set_for.get(block.preset), own.set, own.set_for.get(block.preset))
         given = dict(pair for layer in layers for pair in _flattened(layer or {}))
-        plain = block.model_dump(exclude={"systems", "datasets", "seeds", "set", "set_for"})
+        plain = block.model_dump(include={field.name for field in fields(Request)})
+        further = [_validated(_Scoring, one, f"{where}, also_score") for one in block.also_score]
         for system in block.systems:
             for dataset in block.datasets:
                 request = Request(system, _located(dataset, path, registry), options=given, **plain)
                 entries.append(Entry(where, request, block.seeds))
+                entries += [Entry(where, _rescored(request, one, where), block.seeds) for one in further]
         _check_presets([*shared.set_for, *own.set_for], registry, where)
     return entries
+
+
+def _rescored(request: Request, scoring: _Scoring, where: str) -> Request:
+    """The same run, with no metric or option of the first scoring."""
+    own = dict(_flattened(scoring.set))
+    for key in own:
+        if not key.startswith(_SCORING):
+            raise UsageError(f"{where}: also_score sets {key}, and takes judge.KEY and metric.NAME.KEY only.")
+    kept = {key: value for key, value in request.options.items() if not key.startswith(_SCORING)}
+    return replace(request, metrics=scoring.metrics, judge=scoring.judge or request.judge, options=kept | own)
 
 
 def _parsed(path: Path) -> dict[str, Any]:
@@ -96,20 +115,20 @@ def _parsed(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} nests lists or tables hundreds deep. A suite needs three.") from error
 
 
-def _validated(table: Mapping[str, Any], where: str) -> _Block:
+def _validated(kind: type[Table], table: Mapping[str, Any], where: str) -> Table:
     named: dict[str, Any] = {}
     for typed, value in table.items():
         key = _PLURALS.get(typed.lower(), typed.lower())
-        if key not in _Block.model_fields:
+        if key not in kind.model_fields:
             raise UsageError(
-                f"{where}: {unknown('key', typed, [*_Block.model_fields, 'runs'])} "
+                f"{where}: {unknown('key', typed, [*kind.model_fields, *['runs'] * (kind is _Block)])} "
                 "An option of a system goes in set = { ... }."
             )
         if key in named:
             raise UsageError(f"{where} gives {key} twice. Keep one.")
         named[key] = value
     try:
-        return _Block.model_validate(named)
+        return kind.model_validate(named)
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{where}: {first['loc'][0]} has {first['input']!r}. {first['msg']}.") from error

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from operator import attrgetter
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from factbench import Context, Metric, Prediction, option
 from factbench_surface.words import words
@@ -37,16 +38,22 @@ class Rouge(Metric):
     stem: bool = option(False, "Apply the Porter stemmer")
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
-        from rouge_score.rouge_scorer import RougeScorer
-
-        scorer = RougeScorer([self.name], tokenizer=_Tokeniser(self.stem))
+        score = self._scorer(_Tokeniser(self.stem))
         figure = "fmeasure" if self.variant == "f1" else self.variant
 
         def best(output: str, references: Sequence[str]) -> float:
             # The best reference is that of the highest F1; sorting settles ties alike for every file.
-            return getattr(scorer.score_multi(sorted(references), output)[self.name], figure)
+            scores = (score(reference, output) for reference in sorted(references))
+            return getattr(max(scores, key=attrgetter("fmeasure")), figure)
 
-        return [100 * fmean(best(output, p.references) for output in p.outputs) for p in predictions]
+        return [100 * fmean([best(output, p.references) for output in p.outputs]) for p in predictions]
+
+    def _scorer(self, tokeniser: _Tokeniser) -> Callable[[str, str], Any]:
+        """From a reference and an output to rouge-score's Score."""
+        from rouge_score.rouge_scorer import RougeScorer
+
+        scorer = RougeScorer([self.name], tokenizer=tokeniser)
+        return lambda reference, output: scorer.score(reference, output)[self.name]
 
 
 class Rouge1(Rouge):
@@ -66,3 +73,16 @@ class RougeL(Rouge):
 
     name = "rougeL"
     is_default = True
+
+    def _scorer(self, tokeniser: _Tokeniser) -> Callable[[str, str], Any]:
+        """rouge-score finds the subsequence in a Python loop over all pairs of words."""
+        from rapidfuzz.distance import LCSseq
+        from rouge_score.scoring import Score, fmeasure
+
+        def score(reference: str, output: str) -> Any:
+            expected, given = tokeniser.tokenize(reference), tokeniser.tokenize(output)
+            shared = LCSseq.similarity(expected, given)
+            precision, recall = shared / max(len(given), 1), shared / max(len(expected), 1)
+            return Score(precision, recall, fmeasure(precision, recall))
+
+        return score

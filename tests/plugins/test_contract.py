@@ -31,8 +31,6 @@ REGISTRY = Registry()
         if offer.package == "factbench" and offer.plugin.name not in ("openai", "chatprotect", "llm")
     ],
 )
-def test_it_keeps_the_contract(plugin, tmp_path_factory, monkeypatch):
-    # The metrics for tables share their judge's extractor.
-    monkeypatch.setenv("FACTBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "contract"))
+def test_it_keeps_the_contract(plugin, shared_cache):
     small = {name: SMALL[name] for name in options.fields(plugin) if name in SMALL}
     assert_conforms(plugin, **{"options": small, "data_dir": DATA, **SPECIAL.get(plugin.name, {})})

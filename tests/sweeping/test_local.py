@@ -20,6 +20,7 @@ def scores_of(run, db=None):
 def test_a_sweep_trains_once_scores_as_run_does_and_is_not_repeated(suite):
     path = suite("""systems = "scholar"
         [[runs]]
+        also_score = [{ judge = "lenient", metric = "factual" }]
         [[runs]]
         set.words = 5
         [[runs]]
@@ -28,7 +29,7 @@ def test_a_sweep_trains_once_scores_as_run_does_and_is_not_repeated(suite):
     """)
     first, second = factbench.sweep(path, workers=2, threads=3)["runs"]
     assert marks("fits") == ["1"] and set(marks("threads")) == {"3"}
-    assert len(scores_of(first["id"])) == 3  # one run has both judges' scores
+    assert len(scores_of(first["id"])) == 4  # one run has every judge's score
     alone = factbench.run(
         "scholar",
         "corpus",

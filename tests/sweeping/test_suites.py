@@ -74,6 +74,8 @@ def test_datasets_are_found_from_the_suites_folder(suite):
         ('system = "first_words"\nwords = 3', r"goes in set = \{"),
         ('system = "first_words"\nset.words = 2026-01-01', "words=2026-01-01"),
         ('system = "first_words"\nset_for.papr.words = 3', "preset in set_for 'papr'"),
+        ('system = "first_words"\nalso_score.set.words = 3', "also_score sets words"),
+        ('system = "copy"\nalso_score.seeds = [2]', "also_score: Unknown key 'seeds'"),
         ('system = "reciter"', "reciter needs records"),
         ('system = "copy"\nset.judge.modle = "x"', "judge.modle"),
         pytest.param(f"system = 'copy'\nseeds = {list(range(10_001))}", "over 10,000 runs", id="many"),

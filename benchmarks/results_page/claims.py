@@ -1,0 +1,67 @@
+"""A paper's claim as paired tests, and its verdict."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import factbench
+from benchmarks.results_page.measured import Json, Measured, score_wanted
+
+LEAST_SEEDS = 3
+
+
+class Test(NamedTuple):
+    what: str
+    #: As `compare` gives it; None if a run or score is missing.
+    score: Json | None
+
+    @property
+    def lead(self) -> tuple[float, float]:
+        """The interval, turned so that above zero is what the paper claims."""
+        assert self.score
+        low, high = self.score["low"], self.score["high"]
+        return (low, high) if self.score["higher_is_better"] else (-high, -low)
+
+    @property
+    def compares_methods(self) -> bool:
+        return self.score is not None and min(self.score["seeds"]) >= LEAST_SEEDS
+
+    def __str__(self) -> str:
+        if not self.score:
+            return f"{self.what} is not measured"
+        seeds = min(self.score["seeds"])
+        figures = "{delta:+.2f} ({low:+.2f} to {high:+.2f})".format(**self.score)
+        return f"{self.what} is {figures}, with {seeds} seed{'s' * (seeds > 1)}"
+
+
+def verdict(tests: list[Test]) -> tuple[str, Test]:
+    """With the test that decides it, or else that which is least in the claim's favour."""
+    weakest_first = sorted((test for test in tests if test.score), key=lambda test: test.lead[0])
+    firm = [test for test in weakest_first if test.compares_methods]
+    if against := [test for test in firm if test.lead[1] < 0]:
+        return "does not hold", against[0]
+    holds = len(firm) == len(tests) and all(test.lead[0] > 0 for test in firm)
+    return "holds" if holds else "cannot be told", (weakest_first or tests)[0]
+
+
+def lines_of(paper: Json, measured: Measured) -> Iterator[list[str]]:
+    tables = {table["title"]: table for table in paper["tables"]}
+    for claim in paper["claims"]:
+        parts = product(claim["tables"], claim["columns"], claim["better"], claim["than"])
+        tests = [_test(paper, measured, tables[title], *rest) for title, *rest in parts]
+        word, decisive = verdict(tests)
+        made = sum(test.score is not None for test in tests)
+        count = f"{made} of {len(tests)} tests made. " if 0 < made < len(tests) else ""
+        yield [claim["text"], f"**{word}**", f"{count}{decisive}" if made else "Not run"]
+
+
+def _test(paper: Json, measured: Measured, table: Json, column: str, better: str, than: str) -> Test:
+    what = f"`{better}` minus `{than}` in {column} on {table['title'].partition(',')[0]}"
+    first, second = measured.find(table, than), measured.find(table, better)
+    if not (first and second and first.board is second.board):
+        return Test(what, None)
+    wanted = first.score(*score_wanted(paper, table, column))
+    scores = factbench.compare(first.row["runs"], second.row["runs"], examples=0, db=measured.db)["scores"]
+    return Test(
+        what, next((s for s in scores.values() if wanted and s["signature"] == wanted["signature"]), None)
+    )

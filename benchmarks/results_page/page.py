@@ -1,0 +1,75 @@
+"""The page: for each paper, how our experiment differs, its claims, and its tables."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.results_page import claims
+from benchmarks.results_page.measured import Json, Measured, score_wanted
+
+PAPERS = ("fa-cvae", "verification-rl", "ced")
+_OPENING = f"""# Results
+
+<!-- Written from results.db by `python -m benchmarks.results_page`. Edit the files there. -->
+
+Each cell has our figure with its 95% interval, and the paper's in brackets. The two are never of the same
+experiment: each section says why. Ours are at the `quick` preset unless a row names another. `factbench
+leaderboard --published` has every metric, and in a clone `factbench show RUN --db results.db` gives a run's
+command and hardware.
+
+A claim **holds** if each of its paired tests is significant at 5% in its favour, and **does not hold** if
+one is significant against it. Both need {claims.LEAST_SEEDS} seeds a side, since one seed compares two
+trained models and not two methods. Otherwise it **cannot be told** at this budget. Beside it is the test
+that is least in its favour.
+"""
+
+
+def read_paper(name: str) -> Json:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+
+
+def page(db: Path) -> str:
+    measured = Measured(db)
+    return "\n".join([_OPENING, *(part for name in PAPERS for part in _section(read_paper(name), measured))])
+
+
+def _section(paper: Json, measured: Measured) -> Iterator[str]:
+    yield f"## {paper['title']}\n\n```sh\nfactbench sweep benchmarks/{paper['suite']} --workers 2\n```\n"
+    yield paper["differences"]
+    yield _markdown(["Claim", "Here", "Test"], claims.lines_of(paper, measured), 3)
+    for table in paper["tables"]:
+        yield f"### {table['title']}\n"
+        yield from filter(None, [table.get("about")])
+        rows = [_row(paper, table, row, measured) for row in table["rows"]]
+        yield _markdown(["System", "Seeds", *table["columns"]], rows, 1)
+
+
+def _row(paper: Json, table: Json, row: Json, measured: Measured) -> list[str]:
+    found = measured.find(table, row["run"])
+    printed = row["figures"].split() if "figures" in row else ["-"] * len(table["columns"])
+    cells = []
+    for column, theirs in zip(table["columns"], printed, strict=True):
+        score = found and found.score(*score_wanted(paper, table, column))
+        ours = _figure(score, len(found.row["runs"])) if found and score else "–"
+        cells.append(ours if theirs == "-" else f"{ours} ({theirs})")
+    system, *rest = row["run"].split()
+    name = f"`{system}`" if "printed" in row and len(rest) > 2 else f"`{row['run']}`"
+    notes = [row.get("printed") or row.get("note")]
+    if found and found.board["n"] < measured.largest(table):
+        notes.append(f"on {found.board['n']:,} inputs")
+    seeds = str(len(found.row["runs"])) if found else "**not run**"
+    return [", ".join([name, *filter(None, notes)]), seeds, *cells]
+
+
+def _figure(score: Json, seeds: int) -> str:
+    margin = max(score["value"] - score["low"], score["high"] - score["value"])
+    digits = 2 if score["value"] < 20 else 1
+    fewer = f", {score['seeds']} of the seeds" if score["seeds"] < seeds else ""
+    return (
+        f"{score['value']:.{digits}f} ±{margin:.{digits}f}{'†' * ('(nli|v1|' in score['signature'])}{fewer}"
+    )
+
+
+def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> str:
+    rule = ["---"] * words + ["--:"] * (len(header) - words)
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, rule, *rows))
