@@ -15,7 +15,7 @@ def mnli() -> Splits:
 
 
 def premises(count: int, hypotheses: int = 1) -> list[Example]:
-    """Training premises with that many hypotheses or more, thinned evenly so that every genre is among them."""
+    """Training premises with that many hypotheses or more, thinned evenly to keep every genre."""
     examples = [example for example in mnli().train if len(example.labelled) >= hypotheses]
     return examples[:: len(examples) // count][:count]
 
