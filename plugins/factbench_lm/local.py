@@ -15,6 +15,7 @@ import transformers
 
 from factbench import Context, FactbenchError
 from factbench.nn import Pretrained, as_plain_text, length_batches
+from factbench_lm import shortcuts
 from factbench_lm.answers import Answer
 from factbench_lm.decoding import SeededSampler, StopAtText, before_stop
 from factbench_lm.model import Decoding, Job, Keep, LanguageModel, Request
@@ -145,7 +146,8 @@ class LocalModel(LanguageModel):
         return (cut(kept), True) if kept else (None, False)
 
     def _identity(self) -> Any:
-        code = [Path(__file__).with_name(name).read_text("utf-8") for name in ("local.py", "decoding.py")]
+        files = ("local.py", "decoding.py", "shortcuts.py")
+        code = [Path(__file__).with_name(name).read_text("utf-8") for name in files]
         arithmetic = [self._network.device.type, str(self._network.dtype), torch.__version__]
         return [self.revisions, self._stop, self._options.top_k, arithmetic, transformers.__version__, code]
 
@@ -194,6 +196,7 @@ class LocalModel(LanguageModel):
             eos_token_id=self._ends or None,
             logits_processor=transformers.LogitsProcessorList(samplers),
             stopping_criteria=transformers.StoppingCriteriaList(stops),
+            custom_generate=shortcuts.decode if shortcuts.suit(network) else None,
         )
         lengths = stops[0].lengths if stops else {}
         return [
