@@ -35,13 +35,15 @@ class Test(NamedTuple):
 
 
 def verdict(tests: list[Test]) -> tuple[str, Test]:
-    """With the test that decides it, or else that which is least in the claim's favour."""
+    """With the weakest of the tests that decide it, or that keep it open."""
     weakest_first = sorted((test for test in tests if test.score), key=lambda test: test.lead[0])
     firm = [test for test in weakest_first if test.compares_methods]
     if against := [test for test in firm if test.lead[1] < 0]:
         return "does not hold", against[0]
-    holds = len(firm) == len(tests) and all(test.lead[0] > 0 for test in firm)
-    return "holds" if holds else "cannot be told", (weakest_first or tests)[0]
+    in_favour = [test for test in firm if test.lead[0] > 0]
+    if undecided := [test for test in weakest_first + tests if test not in in_favour]:
+        return "cannot be told", undecided[0]
+    return "holds", in_favour[0]
 
 
 def lines_of(paper: Json, measured: Measured) -> Iterator[list[str]]:

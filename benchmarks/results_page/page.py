@@ -15,12 +15,12 @@ _OPENING = f"""# Results
 Each cell has our figure with its 95% interval, and the paper's in brackets. The two are never of the same
 experiment: each section says why. Ours are at the `quick` preset unless a row names another. `factbench
 leaderboard --published` has every metric, and in a clone `factbench show RUN --db results.db` gives a run's
-command and hardware.
+command and hardware. [Further results](further-results.md) has what these tables do not show.
 
 A claim **holds** if each of its paired tests is significant at 5% in its favour, and **does not hold** if
 one is significant against it. Both need {claims.LEAST_SEEDS} seeds a side, since one seed compares two
-trained models and not two methods. Otherwise it **cannot be told** at this budget. Beside it is the test
-that is least in its favour.
+trained models and not two methods. Otherwise it **cannot be told** at this budget. Beside it is the
+weakest of the tests that decide it, or that keep it open.
 """
 
 
