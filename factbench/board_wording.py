@@ -70,7 +70,7 @@ def traits_of(row: Json) -> list[str]:
     parts = [row["preset"]] if row["preset"] not in (None, DEFAULT_PRESET) else []
     if row["rerank"]:
         parts.append(rerank_of(row))
-    return parts + [f"{key}={as_typed(value)}" for key, value in row["options"].items()]
+    return parts + [f"{k}={'none' if v is None else as_typed(v)}" for k, v in row["options"].items()]
 
 
 def _traits(row: Json, with_samples: bool) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import factbench
-from benchmarks.results_page import claims, page
+from benchmarks.results_page import claims, measured, page
 from factbench import options
 from factbench.planning import Settings, plan_system
 from factbench.registry import installed
@@ -22,8 +22,8 @@ def runs_of(suite, preset=None):
     """As the papers' files name them."""
     for _, request, _ in read_suite(ROOT / "benchmarks" / suite, installed(), preset):
         system = plan_system(installed(), request.system, Settings(request.options), request.preset)
-        changed = (f"{k}={options.as_typed(v)}" for k, v in options.changed(system, request.preset).items())
-        yield request, {request.system, request.preset, *changed} - {"quick"}
+        row = {"system": request.system, "preset": request.preset, "rerank": None}
+        yield request, measured.words_of(row | {"options": options.changed(system, request.preset)})
 
 
 @pytest.mark.parametrize("name", page.PAPERS)

@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import factbench
-from factbench.options import DEFAULT_PRESET, as_typed
+from factbench.board_wording import traits_of
 
 Json = dict[str, Any]
 
 
 def words_of(row: Json) -> set[str]:
     """As a paper's file names a run: the system, any other preset than the default, and options."""
-    preset = {row["preset"]} - {None, DEFAULT_PRESET}
-    options = {f"{key}={as_typed(value)}" for key, value in row["options"].items()}
-    return {row["system"], *preset, *options, *(["reranked"] if row["rerank"] else [])}
+    return {row["system"], *traits_of(row)} - {"backend=hf"}  # which follows from the model
 
 
 def score_wanted(paper: Json, table: Json, column: str) -> list[str]:

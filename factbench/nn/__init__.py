@@ -6,12 +6,11 @@ Only the names in `__all__` are public.
 from factbench.nn.attention import Attention
 from factbench.nn.batching import Batch, Batches, shifted
 from factbench.nn.decoder import Decoder, DecoderState, NextWords
-from factbench.nn.decoding import Search, beam, greedy, gumbel_sample, sample
-from factbench.nn.devices import autocast, has_bfloat16
+from factbench.nn.decoding import Search, beam, greedy, sample
+from factbench.nn.devices import autocast
 from factbench.nn.encoder import Encoder, WordEmbedding, last_state, reverse_rows
 from factbench.nn.latent import Gaussian, KlController
 from factbench.nn.pretrained import Pretrained, as_plain_text, length_batches
-from factbench.nn.text import split_words
 from factbench.nn.training import (
     Learner,
     Phase,
@@ -50,8 +49,6 @@ __all__ = [
     "autocast",
     "beam",
     "greedy",
-    "gumbel_sample",
-    "has_bfloat16",
     "last_state",
     "length_batches",
     "load_weights",
@@ -60,7 +57,6 @@ __all__ = [
     "sample",
     "save_weights",
     "shifted",
-    "split_words",
     "train",
     "training_options",
     "warm_then_cool",

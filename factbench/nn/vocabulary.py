@@ -22,6 +22,7 @@ class Pair:
     """A source and a target as ids. Ids from the vocabulary's size up are this source's own words."""
 
     source: list[int]
+    #: For each source word, a class by its capital and ending; or what else a network reads in its place.
     shapes: list[int]
     target: list[int]
     label: int = 0

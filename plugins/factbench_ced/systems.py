@@ -137,6 +137,8 @@ class Ved(Variational):
             raise ValueError("two_stage=true switches attention on halfway, so attention cannot be none.")
         if self.attention_prior == "mean" and self.attention != "variational":
             raise ValueError("attention_prior=mean needs --set attention=variational.")
+        if self.attention_kl_weight != Ved.attention_kl_weight and self.attention != "variational":
+            raise ValueError("attention_kl_weight needs --set attention=variational.")
 
 
 @dataclass

@@ -22,7 +22,8 @@ def target_texts(system: Recurrent, example: Example) -> Sequence[str]:
 def generator_texts(system: Recurrent, examples: Sequence[Example]) -> tuple[list[str], list[str]]:
     """The sources and targets of the generator's pairs, from which the whole family gets one vocabulary."""
     used = [example for example in examples if target_texts(system, example)]
-    return [e.source for e in used], [text for e in used for text in target_texts(system, e)]
+    sources = list(dict.fromkeys(e.source for e in used))  # a repeat would make its rare words look common
+    return sources, [text for e in used for text in target_texts(system, e)]
 
 
 @dataclass

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from factbench.nn import END, Batch, DecoderState, Gaussian, Search, gumbel_sample, shifted
+from factbench.nn import END, Batch, DecoderState, Gaussian, Search, shifted
 from factbench_cvae.discriminator import ENTAILED, GENERATED, REAL, Judgement
 from factbench_cvae.generator import CvaeNetwork, EncoderDecoder
+from factbench_cvae.gumbel import gumbel_sample
 
 Discriminate = Callable[..., Judgement]
 Figures = dict[str, float]

@@ -43,9 +43,9 @@ def recognition_loss(classifier: EncoderClassifier, weight: float, labelled: Bat
 
 
 def raml_loss(system: MtlEraml, network: EncoderDecoder, entailed: Scorer, batch: Batch) -> Loss:
-    rows = torch.arange(len(batch.source), device=batch.source.device).repeat_interleave(system.candidates)
+    rows = torch.arange(len(batch.source), device=batch.source.device).repeat_interleave(system.raml_texts)
     texts = candidates(system, batch.target, network.embedding.words.num_embeddings)
-    scores = entailed(batch.source[rows], texts).view(-1, system.candidates)
+    scores = entailed(batch.source[rows], texts).view(-1, system.raml_texts)
     weights = (scores / system.temperature).softmax(-1)
     nll = negative_log_likelihood(network, network.start(batch).select(rows), texts).view_as(weights)
     loss = (weights * nll).sum(-1).mean()
@@ -58,13 +58,13 @@ def raml_loss(system: MtlEraml, network: EncoderDecoder, entailed: Scorer, batch
 
 
 def candidates(system: MtlEraml, targets: Tensor, words: int) -> Tensor:
-    """[targets * candidates, steps]: each target, followed by its edited forms."""
+    """[targets * raml_texts, steps]: each target, followed by its edited forms."""
     rng = random.Random(torch.randint(2**62, ()).item())  # torch's seed is set for each step
     choices = range(END + 1, words) or [UNKNOWN]
     texts = []
     for row in targets.tolist():
         target = row[: row.index(END)]
-        texts += [target, *(_edited(target, system.edits, choices, rng) for _ in range(1, system.candidates))]
+        texts += [target, *(_edited(target, system.edits, choices, rng) for _ in range(1, system.raml_texts))]
     return Batch.of([Pair([END], [0], [*text, END]) for text in texts], targets.device).target
 
 

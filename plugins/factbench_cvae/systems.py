@@ -225,6 +225,12 @@ class EntailmentTuned(Adversarial):
     reward_weight: float = option(5.0, "Weight of that reward's policy gradient", minimum=0)
     reward_sources: int = option(8, "Sources per step whose texts are rewarded", minimum=1)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("reward_weight", "reward_sources"):
+            if not self.reward and getattr(self, name) != getattr(EntailmentTuned, name):
+                raise ValueError(f"{name} needs a model, as in --set reward=MODEL.")
+
     def revisions(self, context: Context) -> Mapping[str, str]:
         return self.origin() | ({"commit": _commit(self.reward)} if self.reward else {})
 
@@ -287,7 +293,7 @@ class MtlEraml(MultiTask, Discriminating, As2s):
     presets = _extended(As2s.presets, **_DISCRIMINATOR_PRESETS)
 
     head_steps: int = option(1000, "Most steps in which the head learns alone, before tuning", minimum=0)
-    candidates: int = option(4, "Texts per pair: the target, and edits of it", minimum=1)
+    raml_texts: int = option(4, "Texts per pair: the target, and edits of it", minimum=1)
     edits: int = option(1, "Words inserted, replaced or deleted in each edited text", minimum=1)
     temperature: float = option(0.85, "Tau of the softmax that weighs the candidates", minimum=0.001)
 

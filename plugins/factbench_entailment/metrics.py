@@ -58,16 +58,17 @@ class Contradiction(Metric):
     bounds = (0, 100)
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float | None]:
+        judged = _verdicts([p.input for p in predictions], predictions, context)
         rows = [
             [
-                (verdict.contradiction if verdict else None) if text.strip() else 1.0
-                for text, verdict in zip(prediction.outputs, verdicts, strict=True)
+                (bool(text.strip()), v.contradiction if v else None)
+                for text, v in zip(p.outputs, verdicts, strict=True)
             ]
-            for prediction, verdicts in zip(
-                predictions, _verdicts([p.input for p in predictions], predictions, context), strict=True
-            )
+            for p, verdicts in zip(predictions, judged, strict=True)
         ]
-        return [_percent(row) for row in rows]
+        if {value for row in rows for has_text, value in row if has_text} == {None}:
+            return [None] * len(rows)  # the judge does not say, and the empty outputs alone would score 100
+        return [_percent([value if has_text else 1.0 for has_text, value in row]) for row in rows]
 
 
 def _verdicts(

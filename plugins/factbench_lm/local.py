@@ -27,7 +27,13 @@ if TYPE_CHECKING:
 # These load as generators with no weight missing, and then write nonsense.
 _NO_WRITER = re.compile(r"For(MaskedLM|PreTraining|\w+Classification|QuestionAnswering)$")
 #: Settings of the model's own that the options replace, or that do not bear on the text.
-_NOT_IN_FORCE = re.compile(r"_.*|transformers_version|do_sample|num_beams|max_.*|temperature|top_.|use_cache")
+_NOT_IN_FORCE = re.compile(
+    r"_.*|transformers_version|use_cache|max_.*|do_sample|temperature|top_.|(min|typical)_p|.*_cutoff"
+    r"|num_beams|length_penalty|early_stopping"
+)
+_CODE = [
+    Path(__file__).with_name(f"{name}.py").read_text("utf-8") for name in ("local", "decoding", "shortcuts")
+]
 #: A tokenizer without a limit reports 1e30.
 _UNLIMITED = 10**9
 #: No text has longer tokens on average, so the search for a cut need not look further.
@@ -146,10 +152,8 @@ class LocalModel(LanguageModel):
         return (cut(kept), True) if kept else (None, False)
 
     def _identity(self) -> Any:
-        files = ("local.py", "decoding.py", "shortcuts.py")
-        code = [Path(__file__).with_name(name).read_text("utf-8") for name in files]
         arithmetic = [self._network.device.type, str(self._network.dtype), torch.__version__]
-        return [self.revisions, self._stop, self._options.top_k, arithmetic, transformers.__version__, code]
+        return [self.revisions, self._stop, self._options.top_k, arithmetic, transformers.__version__, _CODE]
 
     def _job(self, request: Request) -> Job:
         room = self._room(request.decoding.max_tokens)
@@ -196,7 +200,7 @@ class LocalModel(LanguageModel):
             eos_token_id=self._ends or None,
             logits_processor=transformers.LogitsProcessorList(samplers),
             stopping_criteria=transformers.StoppingCriteriaList(stops),
-            custom_generate=shortcuts.decode if shortcuts.suit(network) else None,
+            custom_generate=shortcuts.decode if shortcuts.can_decode(network) else None,
         )
         lengths = stops[0].lengths if stops else {}
         return [

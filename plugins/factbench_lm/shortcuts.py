@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers.cache_utils import DynamicLayer
 
 
-def suit(network: Any) -> bool:
+def can_decode(network: Any) -> bool:
     """Whether a token's keys and values are all that the network keeps of it."""
     usual = transformers.GenerationMixin.prepare_inputs_for_generation
     return (
@@ -62,7 +62,7 @@ def _common_opening(model: Any, ids: Tensor, mask: Tensor) -> Any:
     columns = torch.arange(ids.shape[1] - int(padding.max()) - 1, device=ids.device)
     openings = ids.gather(1, padding + columns)
     common = int((openings == openings[0]).all(0).cumprod(0).sum())
-    cache = transformers.DynamicCache(config=model.config)
+    cache: Any = transformers.DynamicCache(config=model.config)
     if common:
         model(openings[:1, :common], cache=cache, use_cache=True, logits_to_keep=1)
         places = (columns[:common] - padding).clamp(min=0)

@@ -131,9 +131,9 @@ class VerifyRl(Seq2seqCopy):
         None, "Their peak learning rate; none is 9e-5, or 4e-5 with tracking", minimum=0
     )
     temperature: float = option(
-        0.7, "Of the sampled texts; at 1, a weak model learns to say less", minimum=0.3, maximum=2
+        0.7, "Of the sampled texts; at 1, a weak model learns to say less", minimum=0.3, maximum=1
     )
-    bleu_loss: float = option(1.0, "Stop before validation BLEU has fallen by more than this", minimum=0)
+    bleu_tolerance: float = option(1.0, "Stop before validation BLEU has fallen by more than this", minimum=0)
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], context: Context) -> None:
         from factbench_tables.writing.reinforcement import reinforce

@@ -12,10 +12,10 @@ from factbench.nn import (
     WordEmbedding,
     beam,
     greedy,
-    gumbel_sample,
     sample,
     shifted,
 )
+from factbench_cvae.gumbel import gumbel_sample
 
 WORDS = 9
 SOURCE = torch.tensor([[4, 9, 5, 4, 10, END], [6, 9, END, PAD, PAD, PAD]])

@@ -2,7 +2,8 @@ import pytest
 import torch
 
 from factbench import FactbenchError
-from factbench.nn import Batches, Gaussian, KlController, Learner, Pair, Phase, has_bfloat16, train, training
+from factbench.nn import Batches, Gaussian, KlController, Learner, Pair, Phase, train, training
+from factbench.nn.devices import has_bfloat16
 from helpers import make_context
 
 

@@ -145,7 +145,7 @@ def test_relative_v_keeps_the_nlls_weight_at_1_on_average_and_vs_own_gradient():
 
 
 def test_a_reward_teaches_what_its_critic_likes_and_a_constant_one_nothing():
-    system = FaCvae(**SMALL, reward_sources=16)
+    system = FaCvae(**SMALL, reward="given below", reward_sources=16)
     network = network_of(system)
     network.bridge.weight.data[:, : system.latent] *= 10  # so that untrained texts differ by their code
 

@@ -112,7 +112,7 @@ def test_the_better_entailed_candidate_has_the_larger_weight(favourite):
 
 
 def test_raml_with_the_target_alone_is_likelihood():
-    system = MtlEraml(**SMALL, candidates=1)
+    system = MtlEraml(**SMALL, raml_texts=1)
     network = network_of(system)
     loss, _ = mtl_eraml.raml_loss(system, network, constant, BATCH)
     torch.testing.assert_close(loss, losses.as2s_loss(network, BATCH)[0])
@@ -131,7 +131,7 @@ def test_candidates_are_the_target_and_edits_of_it(edits):
 
 def test_edits_leave_a_word_even_in_the_shortest_text_and_without_a_vocabulary():
     targets = torch.tensor([[END, PAD], [7, END]])
-    texts = mtl_eraml.candidates(MtlEraml(candidates=20, edits=2), targets, END + 1).tolist()
+    texts = mtl_eraml.candidates(MtlEraml(raml_texts=20, edits=2), targets, END + 1).tolist()
     assert all(words(text) and set(words(text)) <= {UNKNOWN, 7} for text in texts[1:])
 
 

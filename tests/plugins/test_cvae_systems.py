@@ -108,6 +108,11 @@ def test_a_reward_from_the_judges_own_model_is_recorded_and_flagged():
     assert factbench.leaderboard()[0]["rows"][0]["self_judged"]
 
 
+def test_a_rewards_options_need_a_reward():
+    with pytest.raises(ValueError, match="reward_weight needs a model"):
+        FaCvae(reward_weight=2)
+
+
 def test_a_rewards_revision_is_read_without_loading_its_model(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     assert FaCvae(reward=str(tmp_path)).revisions(None) == {"commit": Pretrained(str(tmp_path)).commit}

@@ -154,14 +154,14 @@ def reinforce(
         context.warn("There is no validation split to stop on, so reinforcement learning may ruin the texts.")
 
     def accept(figures: Mapping[str, float]) -> bool:
-        return all(figures[name] >= value - system.bleu_loss for name, value in before.items())
+        return all(figures[name] >= value - system.bleu_tolerance for name, value in before.items())
 
     key = training_options(system)
     phase = Phase("reinforcement", key, system.rl_steps, network, [learner], step, evaluate, accept)
     if (kept := train(phase, context)) < system.rl_steps:
         context.warn(
             f"Reinforcement learning kept {kept} of {system.rl_steps} steps: after those, validation BLEU "
-            f"fell by more than {system.bleu_loss:g}. A lower rl_rate may get further."
+            f"fell by more than {system.bleu_tolerance:g}. A lower rl_rate may get further."
         )
 
 

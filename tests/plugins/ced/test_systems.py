@@ -87,7 +87,10 @@ def test_tokenised_training_texts_give_tokenised_outputs(system, tmp_path):
     assert {text for (text,) in outputs(shown).values()} == {"well , what 's that ?"}
 
 
-@pytest.mark.parametrize("given", [{"two_stage": True, "attention": "none"}, {"attention_prior": "mean"}])
+@pytest.mark.parametrize(
+    "given",
+    [{"two_stage": True, "attention": "none"}, {"attention_prior": "mean"}, {"attention_kl_weight": 1}],
+)
 def test_options_that_could_have_no_effect_are_refused(given):
     with pytest.raises(factbench.UsageError, match="attention"):
         run("ved", given)

@@ -4,6 +4,7 @@ import factbench
 from factbench import FactbenchError, UsageError
 from factbench_lm.answers import Answer
 from factbench_lm.yes_or_no import yes_or_no
+from helpers import make_rows, write_rows
 
 
 def judged_by(stub, **more):
@@ -43,6 +44,15 @@ def test_what_is_no_verdict_is_unscored_and_not_zero(stub, run):
     assert (shown["scores"]["factual"]["value"], shown["scores"]["factual"]["n"]) == (75, 4)
     assert all(reason in shown["said"] for reason in ("neither yes nor no", "cut off", "refused"))
     assert {body["temperature"] for body in stub.bodies} == {0}
+
+
+def test_an_empty_output_makes_no_contradiction_score_where_the_judge_gives_none(stub, tmp_path):
+    stub.script = lambda body: "yes"
+    data = write_rows(tmp_path / "d.jsonl", make_rows(2))
+    (tmp_path / "out.txt").write_text("A text.\n\n")
+    how = {"judge": "llm", "options": judged_by(stub), "metrics": ["factual", "contradiction"]}
+    scores = factbench.score(data, tmp_path / "out.txt", "mine", **how)["scores"]
+    assert {name: score["value"] for name, score in scores.items()} == {"factual": 50}
 
 
 def test_a_source_and_a_text_are_filled_in_once(stub, run):

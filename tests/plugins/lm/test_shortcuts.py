@@ -36,7 +36,7 @@ def generate(model, rows, **how):
 )
 def test_the_tokens_are_those_of_the_usual_loop(kind, config, rows):
     model = network(kind, **config)
-    assert shortcuts.suit(model)
+    assert shortcuts.can_decode(model)
     assert generate(model, rows, custom_generate=shortcuts.decode) == generate(model, rows)
 
 
@@ -50,5 +50,5 @@ def test_neither_a_common_opening_nor_a_finished_row_is_read_again():
 
 
 def test_a_network_with_another_memory_keeps_the_usual_loop():
-    assert not shortcuts.suit(network("mistral", sliding_window=4, **ROTARY))
-    assert not shortcuts.suit(network("mamba", **SIZES))
+    assert not shortcuts.can_decode(network("mistral", sliding_window=4, **ROTARY))
+    assert not shortcuts.can_decode(network("mamba", **SIZES))

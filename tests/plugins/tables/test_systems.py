@@ -8,7 +8,7 @@ from factbench_tables.systems import Wiseman
 from factbench_tables.writing.writer import MOST_RECORDS, rows_of
 
 SMALL = {"size": 32, "hidden": 48, "fewest_steps": 120, "epochs": 0, "length": 130, "learning_rate": 0.02}
-RL = {"rl_steps": 4, "rl_rate": 1e-3, "bleu_loss": 100}
+RL = {"rl_steps": 4, "rl_rate": 1e-3, "bleu_tolerance": 100}
 
 
 def run(system, **options):
