@@ -18,33 +18,14 @@ from factbench.records import Claim, Example, Input, LabelledText, Prediction, R
 from factbench.web import download_url
 
 if TYPE_CHECKING:
-    from factbench.api import (
-        audit,
-        check,
-        check_plugin,
-        check_table,
-        clear_cache,
-        compare,
-        delete,
-        demo,
-        export,
-        generate,
-        import_runs,
-        inputs,
-        leaderboard,
-        list_plugins,
-        list_runs,
-        load_plugin,
-        new_plugin,
-        rate,
-        report,
-        rescore,
-        run,
-        score,
-        show,
-        show_cache,
-        sweep,
-    )
+    from factbench.api.authoring import check_plugin, load_plugin, new_plugin
+    from factbench.api.browsing import compare, inputs, leaderboard, list_plugins, list_runs, report, show
+    from factbench.api.checking import audit, check, check_table
+    from factbench.api.keeping import clear_cache, delete, export, import_runs, show_cache
+    from factbench.api.measuring import rescore, run, score
+    from factbench.api.rating import rate
+    from factbench.api.sweeping import sweep
+    from factbench.api.trying import demo, generate
 
 __all__ = [
     "Claim",
@@ -96,11 +77,23 @@ __all__ = [
     "sweep",
 ]
 
+#: By their module in `factbench.api`. They need SQLAlchemy and NumPy, which a plugin should not wait for.
+_FUNCTIONS = {
+    "authoring": ("check_plugin", "load_plugin", "new_plugin"),
+    "browsing": ("compare", "inputs", "leaderboard", "list_plugins", "list_runs", "report", "show"),
+    "checking": ("audit", "check", "check_table"),
+    "keeping": ("clear_cache", "delete", "export", "import_runs", "show_cache"),
+    "measuring": ("rescore", "run", "score"),
+    "rating": ("rate",),
+    "sweeping": ("sweep",),
+    "trying": ("demo", "generate"),
+}
+
 
 def __getattr__(name: str) -> Any:
-    # The functions need SQLAlchemy and NumPy, which a plugin's entry module should not wait for.
-    if name in __all__:
-        return getattr(importlib.import_module("factbench.api"), name)
+    for module, names in _FUNCTIONS.items():
+        if name in names:
+            return getattr(importlib.import_module(f"factbench.api.{module}"), name)
     raise AttributeError(f"module 'factbench' has no attribute {name!r}")
 
 

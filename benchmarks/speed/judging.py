@@ -102,6 +102,7 @@ def _nli(side: Side, pairs: Pairs) -> tuple[list[float], bool]:
 def _operations(side: Side, pairs: Pairs) -> float:
     """Estimated from a tenth of the pairs, each by itself, so that padding does not count as work."""
     judge, sample = _judge(), pairs[::10]
+    judge.critic._model._network.requires_grad_(False)  # or the counter looks for gradients
     return len(pairs) / len(sample) * operations_of(lambda: [_supports(judge, [pair]) for pair in sample])
 
 

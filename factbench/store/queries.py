@@ -4,7 +4,7 @@ from collections import defaultdict, namedtuple
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, lazyload
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -24,11 +24,13 @@ class Evaluated(NamedTuple):
     outputs: tuple[str, ...]
 
 
-def all_runs(session: Session) -> list[Run]:
+def all_runs(session: Session, *conditions: ColumnElement[bool]) -> list[Run]:
     """Oldest first. For speed, their scores are plain rows, without `slices`."""
-    runs = list(session.scalars(select(Run).options(lazyload(Run.scores)).order_by(Run.started, Run.id)))
+    wanted = select(Run).where(*conditions).options(lazyload(Run.scores))
+    runs = list(session.scalars(wanted.order_by(Run.started, Run.id)))
     scores = defaultdict(list)
-    for row in session.connection().execute(select(*_SCORE_COLUMNS).order_by(Score.id)):
+    theirs = [Score.run_id.in_(select(Run.id).where(*conditions))] if conditions else []
+    for row in session.connection().execute(select(*_SCORE_COLUMNS).where(*theirs).order_by(Score.id)):
         scores[row.run_id].append(_PlainScore._make(row))
     for run in runs:
         set_committed_value(run, "scores", scores[run.id])

@@ -33,7 +33,8 @@ def run_on_cluster(tasks: Tasks, address: str, tell: Tell) -> Outcomes:
         }
         try:
             for future in distributed.as_completed(list(numbers), loop=client.loop):
-                yield numbers.pop(future), _outcome(future)
+                outcome = _outcome(future, address)
+                yield numbers.pop(future), outcome
                 future.release()
         finally:
             if numbers and client.status == "running":
@@ -42,6 +43,7 @@ def run_on_cluster(tasks: Tasks, address: str, tell: Tell) -> Outcomes:
 
 
 def _connected(address: str) -> distributed.Client:
+    Reporter().say(f"Connecting to {address}.")
     try:
         return distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -51,12 +53,16 @@ def _connected(address: str) -> distributed.Client:
         ) from error
 
 
-def _outcome(future: distributed.Future[Outcome]) -> Outcome:
+def _outcome(future: distributed.Future[Outcome], address: str) -> Outcome:
     try:
         return future.result()
     except distributed.KilledWorker:
         return Outcome(None, "Every worker that tried it was lost. See their logs and time limits.")
     except (Exception, asyncio.CancelledError) as error:
+        if getattr(error, "reason", None) == "scheduler-connection-lost":
+            raise FactbenchError(
+                f"Lost the scheduler at {address}. Finished runs are stored. Start it and sweep again."
+            ) from error
         return Outcome(None, f"The cluster could not run it ({describe(error)}). See the workers' logs.")
 
 

@@ -48,7 +48,11 @@ class Sweep:
             closing(execute(tasks, display.tell)) as outcomes,
         ):
             for number, (stored, error) in outcomes:
-                run_id = self._store(stored) if stored else None
+                run_id = None
+                if made := self._made_meanwhile(self._jobs[number]):
+                    run_id, error = made, None
+                elif stored:
+                    run_id = self._store(stored)
                 state = "failed" if error else "done"
                 self.runs[number] |= {"state": state, "id": run_id, "ran": True, "error": error}
                 display.end(number, run_id, error)
@@ -66,6 +70,12 @@ class Sweep:
             job.key, asdict(plan.request), job.seed, rescorings, files, str(Path.cwd()), **asdict(conditions)
         )
         return Task(order, stored)
+
+    def _made_meanwhile(self, job: Job) -> int | None:
+        """By another sweep or `run`, on the same database."""
+        with self._database.reading() as session:
+            (standing,) = standings(session, [job])
+        return standing.run_id if standing.state == "done" else None
 
     def _store(self, content: bytes) -> int:
         """A run keeps its uid, so one that was sent out for more scores is not added again."""

@@ -53,7 +53,7 @@ class Row:
             ]
         data = plan.splits.training_hash if learns(plan.generator) else None
         configuration = configuration_of(plan.generator, self.recipe, data, plan.samples, ())
-        dataset = [str(plan.request.dataset), options.values(plan.splits.dataset), plan.selection.board]
+        dataset = [plan.splits.dataset.name, options.values(plan.splits.dataset), plan.selection.board]
         return digest([dataset, configuration, picker])
 
     @cached_property
@@ -145,5 +145,7 @@ def _all_of(problems: Mapping[str, tuple[str, Exception]]) -> FactbenchError:
     lines = [f"  {where}: {why}" for why, (where, _) in problems.items()]
     if hidden := lines[_MOST_PROBLEMS_SHOWN:]:
         lines[_MOST_PROBLEMS_SHOWN:] = [f"  And {len(hidden):,} more."]
+    if any(" --" in why for why in problems):
+        lines.append("In a suite, each flag is a key: --metric is metrics, --set is set, and so on.")
     is_wrong_call = all(isinstance(error, UsageError) for _, error in problems.values())
     return (UsageError if is_wrong_call else FactbenchError)("\n".join(["Nothing was run.", *lines]))

@@ -8,9 +8,10 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import factbench
 from factbench import cache, reporting
@@ -18,9 +19,10 @@ from factbench.api.measuring import carry_out
 from factbench.errors import FactbenchError, RunFailed, describe
 from factbench.registry import installed
 from factbench.run_plan import Request
-from factbench.store import Database
+from factbench.store import DONE, Database
 from factbench.sweeping.jobs import Job, Planner
 from factbench.sweeping.orders import ERROR_FILE, MARK, ORDER_FILE, RUN_FILE, Order
+from factbench.sweeping.standing import rescoring
 from factbench.text import storable
 from factbench.workbench import Device
 
@@ -56,22 +58,30 @@ def _work(order: Order, result: Path) -> None:
             "Its worker has other data, plugin code or model revisions than the sweep began with. "
             "Install the same versions and data everywhere, and sweep again."
         )
+    if result.exists():
+        cache.sharing.set(_shared)
+        _rescore(order, order.rescorings, result)
+        return
     # In the cache, so that the next attempt takes over the outputs of an interrupted one.
     with cache.locked_folder("workspaces", order.key, reporting.Reporter(), "making the same run") as folder:
-        cache.sharing.set(_shared)
-        db = result if result.exists() else folder / RUN_FILE
-        if db != result:
-            try:
-                carry_out(row.plan, order.seed, Device(order.device), Database(db))
-            except RunFailed:
-                _hand_over(db, result)
-                raise
+        cache.sharing.set(_shared)  # only now, as this folder is not for other workers
+        db, first = folder / RUN_FILE, row.plan.assessment
         try:
-            for arguments in order.rescorings:
-                factbench.rescore("last", **arguments, device=order.device, data_dir=order.data_dir, db=db)
-        finally:
-            if db != result:
+            if any(run["status"] == DONE for run in factbench.list_runs(db=db)):
+                _rescore(order, [rescoring(first, first.metrics)], db)
+            else:
+                carry_out(row.plan, order.seed, Device(order.device), Database(db))
+            _rescore(order, order.rescorings, db)
+        except Exception:
+            if factbench.list_runs(db=db):
                 _hand_over(db, result)
+            raise
+        _hand_over(db, result)
+
+
+def _rescore(order: Order, rescorings: Sequence[dict[str, Any]], db: Path) -> None:
+    for arguments in rescorings:
+        factbench.rescore("last", **arguments, device=order.device, data_dir=order.data_dir, db=db)
 
 
 def _hand_over(db: Path, result: Path) -> None:
@@ -99,7 +109,7 @@ def _listen(answers: int) -> None:
     """The input ends when the sweep or its worker stops, however that happens."""
     while answer := os.read(answers, 1):
         _answers.put(answer)
-    signal.raise_signal(signal.SIGTERM)
+    os.kill(os.getpid(), signal.SIGTERM)  # raised in this thread, it would not end a wait in the main one
     _answers.put(b"")
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
 from factbench import options
@@ -31,11 +31,11 @@ class Standing(NamedTuple):
 
 
 def standings(session: Session, jobs: Sequence[Job]) -> list[Standing]:
+    places = [(job.row.plan.generator.name, job.row.plan.selection.board, job.seed) for job in jobs]
     stored = defaultdict(list)
-    for run in reversed(queries.all_runs(session)):
+    for run in reversed(queries.all_runs(session, tuple_(Run.system, Run.board, Run.seed).in_(places))):
         if run.status != RUNNING and "system" in run.provenance:
             stored[run.system, run.board, run.seed].append(run)
-    places = ((job.row.plan.generator.name, job.row.plan.selection.board, job.seed) for job in jobs)
     return [_standing(session, job, stored[place]) for job, place in zip(jobs, places, strict=True)]
 
 
@@ -100,9 +100,11 @@ def _owed(job: Job, run: Run) -> Iterator[dict[str, Any]]:
 
 def _has_score(row: Row, metric: Metric, run: Run) -> bool:
     stored = {score.signature for score in run.scores if score.metric == metric.name}
-    if not stored:  # a finished run that was asked for it has found that it scores none of the examples
-        return run.status == DONE and metric.name in run.settings["metrics"]
     judge = row.plan.assessment.judge
+    if not stored:  # a finished run that was asked for just this has found that it scores no example
+        asked, wanted = run.settings, rescoring(row.plan.assessment, [metric])
+        is_same = asked["judge"] == wanted["judge"] and wanted["options"].items() <= asked["options"].items()
+        return run.status == DONE and metric.name in asked["metrics"] and is_same
     # Whether a metric asks the judge shows only when it runs.
     judges = [None, *(f"({one})" for one in (_signatures(row, judge, run) if judge else ()))]
     samples = row.plan.samples if metric.compares_samples else None

@@ -75,8 +75,8 @@ def read_suite(path: Path, registry: Registry, preset: str | None = None) -> lis
         if runs > MOST_RUNS:
             raise UsageError(f"{path} asks for over {MOST_RUNS:,} runs. Split it into several suites.")
         block.preset = preset or block.preset
-        layers = (shared.set, shared.set_for.get(block.preset), own.set, own.set_for.get(block.preset))
-        given = dict(pair for layer in layers for pair in _flattened(layer or {}))
+        inherited = {key: value for key, value in _options(shared, block.preset) if _applies(key, own)}
+        given = inherited | dict(_options(own, block.preset))
         plain = block.model_dump(include={field.name for field in fields(Request)})
         further = [_validated(_Scoring, one, f"{where}, also_score") for one in block.also_score]
         for system in block.systems:
@@ -86,6 +86,15 @@ def read_suite(path: Path, registry: Registry, preset: str | None = None) -> lis
                 entries += [Entry(where, _rescored(request, one, where), block.seeds) for one in further]
         _check_presets([*shared.set_for, *own.set_for], registry, where)
     return entries
+
+
+def _options(block: _Block, preset: str) -> list[tuple[str, Any]]:
+    return [*_flattened(block.set), *_flattened(block.set_for.get(preset, {}))]
+
+
+def _applies(key: str, block: _Block) -> bool:
+    """A metric's option above the blocks is not for a block that names other metrics."""
+    return not (block.metrics and key.startswith("metric.")) or key.split(".")[1] in block.metrics
 
 
 def _rescored(request: Request, scoring: _Scoring, where: str) -> Request:

@@ -28,7 +28,7 @@ def cluster(tmp_path):
         processes.append(subprocess.Popen(command, env=os.environ | environment, start_new_session=True))
 
     try:
-        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json", "--pid-file", "scheduler.pid")
         for number in (1, 2):
             start(
                 *("worker", "--scheduler-file", "scheduler.json", "--nthreads", "1"),
@@ -66,6 +66,15 @@ def test_workers_share_their_training_and_losing_one_changes_no_score(suite, clu
 
     assert factbench.sweep(path, db="serial.db")["done"] == 4
     assert board() == board("serial.db")
+
+    Path("stalled").unlink()
+    path = suite("seeds = [4, 5]\nset.stalls = true", head)
+    command = [COMMAND, "sweep", path, "--plugin", "sweepers.py", "--scheduler", cluster]
+    sweep = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: marks("stalled"))
+    os.kill(int(Path("scheduler.pid").read_text()), signal.SIGKILL)
+    told = sweep.communicate(timeout=120)[1]
+    assert sweep.returncode == 1 and "Lost the scheduler" in told and "Traceback" not in told, told
 
 
 def test_an_absent_scheduler_is_named(suite):

@@ -93,6 +93,22 @@ def test_a_stopped_sweep_leaves_no_process_and_goes_on_later(suite, stop):
     assert [run["status"] for run in factbench.list_runs()] == ["done"]
 
 
+def test_a_run_that_is_stopped_in_a_further_scoring_is_not_written_again(suite):
+    path = suite('system = "scholar"\nalso_score = { metric = "moody", set.metric.moody.stalls = true }')
+    process = subprocess.Popen([COMMAND, "sweep", path, "--plugin", "sweepers.py"])
+    wait_for(lambda: marks("stalled"))
+    process.kill()
+    process.wait()
+    (run,) = factbench.sweep(path)["runs"]
+    assert list(scores_of(run["id"])) == ["factual", "length", "moody"] and marks("written") == ["64", "6"]
+
+
+def test_two_sweeps_at_once_store_a_run_once(suite):
+    command = [COMMAND, "sweep", suite('system = "scholar"'), "--plugin", "sweepers.py"]
+    assert [process.wait(120) for process in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    assert len(factbench.list_runs()) == 1
+
+
 def test_a_worker_with_other_code_refuses(suite):
     Path("sweepers.py").write_text(Path("sweepers.py").read_text() + "# edited after it was loaded\n")
     (run,) = factbench.sweep(suite('system = "scholar"'))["runs"]

@@ -48,6 +48,21 @@ def test_a_run_that_is_asked_for_twice_is_one_run(suite):
         '[[runs]]\nsystems = ["first_words"]\nseeds = [1, 1]\n[[runs]]\nsystem = "first_words"\nset.words = 5'
     )
     assert planned(path, "seed") == [1]
+    path = suite(f'[[runs]]\nsystem = "copy"\ndatasets = ["corpus", "{Path("corpus").absolute()}"]')
+    assert planned(path, "seed") == [1]
+
+
+def test_a_shared_option_of_a_metric_skips_a_block_with_other_metrics(suite):
+    head = 'dataset = "corpus"\nsystem = "copy"\nmetric = "rougeL"\nset.metric.rougeL.stem = true\n'
+    assert planned(suite('[[runs]]\n[[runs]]\nseed = 2\nmetric = "length"', head), "seed") == [1, 2]
+
+
+def test_a_metric_that_scored_nothing_is_tried_again_only_with_other_options(suite):
+    options = {"metric.moody.abstains": True}
+    factbench.run("copy", "corpus", judge="overlap", metrics=["length", "moody"], options=options)
+    block = '[[runs]]\nsystem = "copy"\nmetric = "moody"\n'
+    assert planned(suite(block + "set.metric.moody.abstains = true"), "state") == ["done"]
+    assert planned(suite(block), "state") == ["unscored"]
 
 
 def test_datasets_are_found_from_the_suites_folder(suite):
