@@ -2,10 +2,12 @@
 
 import asyncio
 import io
+import logging
 import shutil
 import uuid
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,15 +44,23 @@ def run_on_cluster(tasks: Tasks, address: str, tell: Tell) -> Outcomes:
                 distributed.Event(sweep, client).set()  # Dask cannot cancel a task that has begun
 
 
-def _connected(address: str) -> distributed.Client:
+@contextmanager
+def _connected(address: str) -> Iterator[distributed.Client]:
     Reporter().say(f"Connecting to {address}.")
     try:
-        return distributed.Client(address, set_as_default=False)
+        client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise FactbenchError(
             f"Cannot reach a Dask scheduler at {address} ({describe(error)}). "
             "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
         ) from error
+    try:
+        yield client
+    finally:
+        log = logging.getLogger("distributed.client")
+        log.disabled = client.status == "connecting"  # closing it then logs a traceback
+        client.close()
+        log.disabled = False
 
 
 def _outcome(future: distributed.Future[Outcome], address: str) -> Outcome:
