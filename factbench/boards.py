@@ -95,16 +95,7 @@ class _Board:
     ) -> dict[str, Any]:
         run = row.runs[-1]
         return {
-            "system": run.system,
-            "runs": [run.id for run in row.runs],
-            "seeds": [run.seed for run in row.runs],
-            "preset": run.settings["preset"],
-            "options": {
-                key: value
-                for key, value in run.settings["set"].items()
-                if "." not in key or key.startswith("rerank.")
-            },
-            "rerank": run.settings.get("rerank"),
+            **row.identity(),
             "samples": run.samples,
             "reference_row": run.reference_row,
             "published": run in self._published,

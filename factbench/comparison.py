@@ -51,14 +51,18 @@ def compare_runs(
             "Use `factbench rescore` with the same --metric and --judge on both."
         )
     return {
-        "first": {"system": one.system, "runs": [run.id for run in rows[0].runs]},
-        "second": {"system": other.system, "runs": [run.id for run in rows[1].runs]},
+        "first": rows[0].identity(),
+        "second": rows[1].identity(),
         "dataset": one.dataset,
         "split": one.split,
         "n": one.n,
         "scores": scores,
         "differences": greatest_differences(session, one, other, examples),
-        "warnings": _warnings(rows, unlike, scores),
+        "warnings": [
+            *_passed_over(session, first, rows[0]),
+            *_passed_over(session, second, rows[1]),
+            *_warnings(rows, unlike, scores),
+        ],
     }
 
 
@@ -96,13 +100,25 @@ def _runs(session: Session, side: Side, board: str | None) -> list[Run]:
     return runs
 
 
+def _passed_over(session: Session, side: Side, row: SeedRow) -> list[str]:
+    chosen = row.runs[0]
+    if side != chosen.system:
+        return []
+    alike = queries.all_runs(session, Run.system == side, Run.board == chosen.board, Run.status == DONE)
+    others = ", ".join(str(run.id) for run in alike if run.configuration != chosen.configuration)
+    return (
+        [f"{side} stands for its newest row here. Its other rows have the runs {others}."] if others else []
+    )
+
+
 def _examples(run: Run) -> str:
     return f"{run.n:,} of {run.dataset} {run.split}, hash {run.board[:8]}"
 
 
 def _warnings(rows: Sequence[SeedRow], unlike: Sequence[str], scores: dict[str, Any]) -> list[str]:
     warnings = []
-    if any(len(row.runs) == 1 and not row.runs[0].reference_row for row in rows):
+    lone = [row.runs[0] for row in rows if len(row.runs) == 1]
+    if any(run.seed is not None and not run.reference_row for run in lone):
         warnings.append("With one seed, this compares two trained models, not two methods.")
     for name, score in scores.items():
         for row, seeds in zip(rows, score["seeds"], strict=True):

@@ -44,5 +44,5 @@ def hold_to(floors: Mapping[str, float], run: dict[str, Any]) -> dict[str, Any]:
         elif unscored := run["n"] - run["scores"][name]["n"]:
             misses.append(f"has {name} unscored on {unscored:,} of {run['n']:,} examples")
     if misses:
-        raise RunFailed(f"Run {run['id']} is recorded, but {' and '.join(misses)}.", run["id"])
+        raise RunFailed(f"It is recorded, but {' and '.join(misses)}.", run["id"])
     return run

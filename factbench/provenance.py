@@ -55,6 +55,7 @@ def command(run: Run) -> str:
         words += ["--metric", metric]
     for file in run.provenance.get("plugin_files", ()):
         words += ["--plugin", file]
-    if settings.get("encoding"):
-        words += ["--encoding", settings["encoding"]]
+    for flag in ("--encoding", "--output-column"):
+        if value := settings.get(flag[2:].replace("-", "_")):
+            words += [flag, value]
     return shlex.join(["factbench", *words])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from factbench.significance import Estimate, margins
 from factbench.store import Run, Score
@@ -27,6 +27,22 @@ class SeedRow:
             for score in in_order(run):
                 column = Column(score.metric, score.signature, score.coverage, score.scheme)
                 self.scores.setdefault(column, []).append(score)
+
+    def identity(self) -> dict[str, Any]:
+        """What labels it, as JSON."""
+        run = self.runs[-1]
+        return {
+            "system": run.system,
+            "runs": [run.id for run in self.runs],
+            "seeds": [run.seed for run in self.runs],
+            "preset": run.settings["preset"],
+            "options": {
+                key: value
+                for key, value in run.settings["set"].items()
+                if "." not in key or key.startswith("rerank.")
+            },
+            "rerank": run.settings.get("rerank"),
+        }
 
     @cached_property
     def estimates(self) -> dict[Column, Estimate]:

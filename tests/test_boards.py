@@ -110,6 +110,26 @@ def test_compare_gives_second_minus_first_and_says_what_one_seed_means(data):
         factbench.compare("1,3", "2")
 
 
+def test_a_comparison_names_the_variant_that_a_name_stood_for(data, cli):
+    run(data, "first_words"), run(data), run(data, noise=0.9)
+    for form in ("table", "markdown"):
+        told = cli("compare", "first_words", "shuffler", "--format", form)
+        assert "shuffler (noise=0.9" in told.stdout and "other rows have the runs 2." in told.stderr
+    assert not any("other rows" in warning for warning in factbench.compare(1, 3)["warnings"])
+
+
+def test_two_columns_of_one_sheet_are_scored_and_compared(tmp_path, cli):
+    with (sheet := tmp_path / "sheet.csv").open("w", newline="") as file:
+        rows = ([row["source"], row["source"].rstrip("."), "Something else."] for row in make_rows(40))
+        csv.writer(file).writerows([["Source", "The lead", "Model"], *rows])
+    for name, column in (("lead", "the lead"), ("model", "Model")):
+        factbench.score(sheet, sheet, name, output_column=column, metrics=["copy_rate"])
+    result = factbench.compare("lead", "model")
+    assert result["scores"]["copy_rate"]["delta"] == pytest.approx(-100, abs=10) and not result["warnings"]
+    assert factbench.show("lead")["command"].endswith("--output-column 'the lead'")
+    assert ["repeat their sources" in cli("show", name).output for name in ("lead", "model")] == [True, False]
+
+
 def test_names_are_compared_on_the_board_that_they_share(data, folder):
     for call in ({"system": "copy"}, {}, {"limit": 40}):
         run(data, **call)

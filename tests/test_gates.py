@@ -20,7 +20,7 @@ def run(cli, data):
 def test_a_score_under_its_floor_fails_the_command_and_keeps_the_run(run):
     run("100", "length=5", status=0)
     failed = run("100", "length=5.5", status=1)
-    assert "Run 2 is recorded, but has length 5, under 5.5." in failed.stderr
+    assert "Error: Run 2: It is recorded, but has length 5, under 5.5." in failed.stderr
     assert json.loads(failed.stdout)["status"] == factbench.show(2)["status"] == "done"
 
 

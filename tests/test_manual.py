@@ -50,7 +50,7 @@ def desk(monkeypatch):
         "article.txt": text,
         "summary.txt": text,
         "summaries.txt": text,
-        "articles.csv": f"source,reference\n{text},{text}",
+        "articles.csv": f"source,reference,old\n{text},{text},{text}",
         "articles.jsonl": json.dumps(row),
         "summaries.csv": f"source,text\n{text},{text}",
         "labels.jsonl": "\n".join(

@@ -52,8 +52,7 @@ def _row(paper: Json, table: Json, row: Json, measured: Measured) -> list[str]:
         score = found and found.score(*score_wanted(paper, table, column))
         ours = _figure(score, len(found.row["runs"])) if found and score else "–"
         cells.append(ours if theirs == "-" else f"{ours} ({theirs})")
-    system, *rest = row["run"].split()
-    name = f"`{system}`" if "printed" in row and len(rest) > 2 else f"`{row['run']}`"
+    name = f"`{row['run'].split()[0] if '/' in row['run'] else row['run']}`"  # models' names are long
     notes = [row.get("printed") or row.get("note")]
     if found and found.board["n"] < measured.largest(table):
         notes.append(f"on {found.board['n']:,} inputs")
@@ -63,7 +62,7 @@ def _row(paper: Json, table: Json, row: Json, measured: Measured) -> list[str]:
 
 def _figure(score: Json, seeds: int) -> str:
     margin = max(score["value"] - score["low"], score["high"] - score["value"])
-    digits = 2 if score["value"] < 20 else 1
+    digits = 2 if score["value"] < 20 or 99.9 < score["value"] < 100 else 1
     fewer = f", {score['seeds']} of the seeds" if score["seeds"] < seeds else ""
     return (
         f"{score['value']:.{digits}f} ±{margin:.{digits}f}{'†' * ('(nli|v1|' in score['signature'])}{fewer}"

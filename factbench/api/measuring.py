@@ -98,6 +98,7 @@ def score(
     limit: int | None = None,
     seed: int | None = None,
     encoding: str | None = None,
+    output_column: str | None = None,
     fail_under: Floors = None,
     device: str = "auto",
     data_dir: StrPath | None = None,
@@ -116,14 +117,19 @@ def score(
     hardware = Device(device)
     selection = splits.select(split, limit)
     texts = read_outputs(
-        Path(outputs).expanduser(), selection.examples, selection.whole, selection.rows, encoding
+        Path(outputs).expanduser(),
+        selection.examples,
+        selection.whole,
+        selection.rows,
+        encoding,
+        output_column,
     )
     samples = len(texts[0])
     assessment = plan.applied_to(selection.examples, samples, lambda: splits)
     floors = checked_floors(fail_under, assessment.metrics)
 
     stored = _new_run(storable(name), dataset, splits, selection, assessment)
-    stored.settings |= {"outputs": os.fspath(outputs), "encoding": encoding}
+    stored.settings |= {"outputs": os.fspath(outputs), "encoding": encoding, "output_column": output_column}
     content = sorted(zip(map(example_hash, selection.examples), texts, strict=True)) if seed is None else None
     stored.seed, stored.samples, stored.configuration = seed, samples, digest([name, samples, content])
     recorder = Recorder.start(database, stored)

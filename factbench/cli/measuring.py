@@ -36,6 +36,7 @@ def run(form: str, **arguments: Any) -> None:
 @click.command()
 @parameters.dataset
 @click.option("--outputs", required=True, metavar="FILE", help="One output a line, or rows of id and output.")
+@click.option("--output-column", metavar="NAME", help="The column of texts, in a table.  [default: output]")
 @click.option("--encoding", help="That of the outputs.  [default: utf-8]")
 @click.option("--name", required=True, help="The name on the leaderboard.")
 @click.option("--seed", type=int, help="The seed that made the outputs. A name's seeds share a row.")

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factbench.board_wording import Json, caption_of, figure_of, heading_of, label_of, rank_of
+from factbench.board_wording import (
+    Json,
+    caption_of,
+    figure_of,
+    heading_of,
+    label_of,
+    label_with,
+    rank_of,
+    traits_of,
+)
 from factbench.figures import interval, judged_by, metric_label, number, p_value, partly_scored
 from factbench.text import counted, one_line
 
@@ -95,17 +104,19 @@ def board_table(board: Json, boards: Sequence[Json]) -> PaperTable:
 
 def comparison_table(result: Json) -> PaperTable:
     sides = [result["first"], result["second"]]
+    are_alike = len({label_with(side["system"], traits_of(side)) for side in sides}) == 1
     first, second = (
-        side["system"] + (f" (run {side['runs'][0]})" if sides[0]["system"] == sides[1]["system"] else "")
-        for side in sides
+        label_with(side["system"], traits_of(side) + [f"run {side['runs'][0]}"] * are_alike) for side in sides
     )
     seeds = " and ".join(counted(len(side["runs"]), "seed") for side in sides)
+    has_seeds = any(side["runs"][1:] for side in sides)
+    over_seeds = f" and the variance over seeds, with {seeds}" if has_seeds else ", with one run a side"
     board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
     subject = " ".join([f"{second} minus {first} on {board}.", *partly_scored(result)])
     caption = (
         f"{subject} {judged_by(result['scores'].values())} Intervals and p are "
-        "of Welch's two-sided t-test, on the paired bootstrap variance over sources and the variance over "
-        f"seeds, with {seeds}. Bold marks p < 0.05, uncorrected for the number of metrics."
+        f"of Welch's two-sided t-test, on the paired bootstrap variance over sources{over_seeds}. "
+        "Bold marks p < 0.05, uncorrected for the number of metrics."
     )
     rows = [
         [

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from factbench.errors import FactbenchError
+from factbench.errors import FactbenchError, UsageError
 from factbench.readers import SUFFIXES, read_rows
 from factbench.readers.files import encoding_flag, format_of, lines_of, open_text, reading
 from factbench.readers.rows import MissingColumn, Row
@@ -22,6 +22,7 @@ def read_outputs(
     whole: Sequence[Example],
     unpooled: Sequence[Example] = (),
     encoding: str | None = None,
+    column: str | None = None,
 ) -> list[tuple[str, ...]]:
     """The samples for each selected example.
 
@@ -30,7 +31,11 @@ def read_outputs(
     unpooled = unpooled or whole
     with encoding_flag(path, encoding or "utf-8") as codec:
         if format_of(path) in set(SUFFIXES) - {".txt"}:
-            rows = _table(path, codec)
+            rows = _table(path, codec, column)
+        elif column:
+            raise UsageError(
+                f"--output-column is for a table, and {path} is read as one output a line. Drop it."
+            )
         else:
             rows = _lines(path, codec, {len(selected), len(whole), len(unpooled)})
             _refuse_a_table(path, rows, unpooled)
@@ -54,18 +59,18 @@ def read_outputs(
     return outputs
 
 
-def _table(path: Path, encoding: str) -> list[Row]:
+def _table(path: Path, encoding: str, column: str | None) -> list[Row]:
     try:
         return list(
             read_rows(
                 path,
-                {"output": ["output", "outputs"]},
+                {"output": [column] if column else ["output", "outputs"]},
                 {"id": ["id"], "source": ["source"]},
                 encoding=encoding,
             )
         )
     except MissingColumn as error:
-        raise FactbenchError(f"{error} Rename the column of texts to 'output'.") from error
+        raise FactbenchError(f"{error} Name the column of texts with --output-column.") from error
 
 
 def _refuse_a_table(path: Path, rows: Sequence[Row], whole: Sequence[Example]) -> None:

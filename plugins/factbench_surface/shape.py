@@ -6,6 +6,8 @@ from statistics import fmean
 from factbench import Context, Metric, Prediction
 from factbench_surface.words import count_words, ngrams, tokens
 
+_NEARLY_ALL = 98
+
 
 class CopyRate(Metric):
     """The share of an output's bigrams that its source has."""
@@ -16,7 +18,11 @@ class CopyRate(Metric):
     bounds = (0, 100)
 
     def measure(self, predictions: Sequence[Prediction], context: Context) -> list[float]:
-        return [100 * fmean(_copied(tokens(p.source), p.outputs)) for p in predictions]
+        rates = [100 * fmean(_copied(tokens(p.source), p.outputs)) for p in predictions]
+        is_the_baseline = all(set(p.outputs) == {p.source} for p in predictions)
+        if not is_the_baseline and fmean(rates) >= _NEARLY_ALL:
+            context.warn("These outputs repeat their sources' words, which wins any factual score.")
+        return rates
 
 
 class Length(Metric):

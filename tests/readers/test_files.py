@@ -151,7 +151,7 @@ def test_outputs(tmp_path, name, content, outputs):
         ("o.out", '{"id": "a", "output": "x"}\n' * 3, "end in .jsonl"),
         ("o.csv", "id,source,output\na,a,x\nb,c,y\nc,b,z\n", "line 3: its source is not that of example 'b'"),
         ("o.csv", "source,output\na,x\nc,y\nb,z\n", "line 3: its source is not"),
-        ("o.csv", "id,prediction\na,x\n", "Rename the column"),
+        ("o.csv", "id,prediction\na,x\n", "with --output-column"),
         ("o.csv", "id,output\na,x\nb,y\n", "answers 2 of 3.*'c'"),
         ("o.csv", "id,output\na,x\nd,y\n", "line 3: no example has the id 'd'"),
         ("o.csv", "id,output\na,x\nb,y\nc,z\nc,z\n", "same number"),
