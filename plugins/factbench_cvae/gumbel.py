@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from factbench.nn import Decoder, DecoderState, Search, sample, shifted
+from factbench.nn import PAD, START, UNKNOWN, Decoder, DecoderState, Search, sample, shifted
 
 _TINY = 1e-12
 
@@ -13,10 +13,13 @@ def gumbel_sample(decoder: Decoder, state: DecoderState, search: Search) -> tupl
 
     The rows are one-hot, with the gradient of the relaxed sample. The text is drawn first and scored
     in one pass; the Gumbel noise is then drawn given its winner (Maddison et al. 2014). But for
-    dropout and the search's bans, that has the same distribution as drawing the noise first.
+    dropout and the ban on repeats, that has the same distribution as drawing the noise first.
     """
     ids = sample(decoder, state, search)
     probabilities = decoder(shifted(ids), state)[0].probabilities()
+    # No gradient may ask for an id that is never written.
+    probabilities = probabilities.index_fill(-1, ids.new_tensor([PAD, UNKNOWN, START]), 0)
+    probabilities = probabilities / probabilities.sum(-1, keepdim=True).clamp(min=_TINY)
     chosen = ids[:, :, None]
     with torch.no_grad():
         # exp(log p + Gumbel) is p / Exponential; given the winner, the others wait longer by memorylessness.

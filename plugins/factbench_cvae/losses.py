@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from factbench.nn import END, Batch, DecoderState, Gaussian, Search, shifted
+from factbench.nn import END, UNKNOWN, Batch, DecoderState, Gaussian, Search, shifted
 from factbench_cvae.discriminator import ENTAILED, GENERATED, REAL, Judgement
 from factbench_cvae.generator import CvaeNetwork, EncoderDecoder
 from factbench_cvae.gumbel import gumbel_sample
@@ -96,7 +96,13 @@ def entailment_loss(discriminator: Discriminate, labelled: Batch) -> Tensor:
 
 
 def realism_loss(discriminator: Discriminate, real: Batch, generated: Tensor) -> tuple[Tensor, float]:
-    """L_R, on each premise's real and generated text, and the share that is told apart."""
+    """L_R, on each premise's real and generated text, and the share that is told apart.
+
+    A premise does not count if its real text has the unknown word, which would give it away.
+    """
     logits = torch.cat([discriminator(real.source, text).realism for text in (real.target, generated)])
     truth = torch.tensor([REAL, GENERATED], device=logits.device).repeat_interleave(len(generated))
-    return cross_entropy(logits, truth), (logits.argmax(-1) == truth).float().mean().item()
+    counts = (real.target != UNKNOWN).all(1).repeat(2).float()
+    weights = counts / counts.sum().clamp(min=1)
+    told_apart = ((logits.argmax(-1) == truth) * weights).sum()
+    return (cross_entropy(logits, truth, reduction="none") * weights).sum(), told_apart.item()

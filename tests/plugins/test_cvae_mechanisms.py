@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from factbench import Verdict
-from factbench.nn import END, PAD, Batch, Learner, Search, Vocabulary, devices, shifted
+from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, Search, Vocabulary, devices, shifted
 from factbench_corpora.demo import Demo
 from factbench_cvae import losses
 from factbench_cvae.adversarial import Adversary
@@ -121,6 +121,20 @@ def test_each_heads_term_alone_reaches_the_decoder_and_the_prior(word_match):
     default = losses.relative(critique.violation)
     for term in (critique.violation * parts.nll.detach(), default * parts.nll.detach(), critique.unrealism):
         assert reaches(term.mean(), network.decoder.rnn) and reaches(term.mean(), network.prior)
+
+
+def test_the_unknown_word_neither_gives_a_real_text_away_nor_is_asked_for():
+    adversary = adversary_of(FaCvae, copy=False)  # or that word's share would bear on how much is copied
+    network, judge = adversary.network, adversary.discriminator.eval()
+    critique = losses.criticise(network, judge, network.start(BATCH), Search(10))
+    (gradient,) = torch.autograd.grad(critique.unrealism.sum(), network.decoder.bias)
+    assert gradient[UNKNOWN].abs() < 1e-3 * gradient.abs().mean()
+
+    target = BATCH.target.clone()
+    target[0, 0] = UNKNOWN
+    loss, _ = losses.realism_loss(judge, replace(BATCH, target=target), critique.texts)
+    rest = replace(BATCH, source=BATCH.source[1:], target=target[1:])
+    torch.testing.assert_close(loss, losses.realism_loss(judge, rest, critique.texts[1:])[0])
 
 
 def test_no_gradient_reaches_the_choice_to_end_a_text():
