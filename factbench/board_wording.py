@@ -61,6 +61,11 @@ def label_of(row: Json, board: Json) -> str:
     return label_with(row["system"], parts)
 
 
+def setup_of(row: Json, *more: str) -> str:
+    """Its label away from any board."""
+    return label_with(row["system"], [*traits_of(row), *more])
+
+
 def label_with(system: str, traits: Sequence[str]) -> str:
     return one_line(system + (f" ({', '.join(traits)})" if traits else ""))
 

@@ -1,22 +1,38 @@
 """The project's own runs, which come with the package."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from factbench.selection import on_dataset
+from sqlalchemy.orm import Session
+
+from factbench.selection import choose_runs, on_dataset
 from factbench.splits import StrPath
 from factbench.store import Database, Run, queries
 
 
-def published_runs(own: Sequence[Run], dataset: StrPath | None) -> list[Run]:
-    """With `dataset`, those of its name, and those on a board of the user's `own` runs of it."""
+def choose_with_published(
+    session: Session, references: queries.References, dataset: StrPath | None
+) -> tuple[list[Run], list[Run]]:
+    """The user's runs and the published ones. A system's name may stand for runs of either, or both.
+
+    With `dataset`, the published runs are those of its name, and those on a board of the user's runs of it.
+    """
+    theirs, asked = _published_runs(), queries.each_of(references)
+    named = {run.system for run in theirs} & set(asked)
+    own_too = [one for one in asked if one not in named or queries.all_runs(session, Run.system == one)]
+    own = choose_runs(session, own_too, dataset) if own_too or not asked else []
+    if dataset is not None:
+        boards = {run.board for run in (*own, *on_dataset(theirs, dataset))}
+        theirs = [run for run in theirs if run.board in boards]
+    if named:
+        theirs = [run for run in theirs if run.system in named]
+    known = {run.uid for run in theirs}  # in a clone, the user's database is the published one
+    return [run for run in own if run.uid not in known], theirs
+
+
+def _published_runs() -> list[Run]:
     with _database().reading() as session:
         # In a clone, the user may have added runs to the file. Those have their text.
-        runs = [run for run in queries.all_runs(session) if not run.has_text]
-    if dataset is None:
-        return runs
-    boards = {run.board for run in (*own, *on_dataset(runs, dataset))}
-    return [run for run in runs if run.board in boards]
+        return [run for run in queries.all_runs(session) if not run.has_text]
 
 
 def _database() -> Database:

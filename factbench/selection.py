@@ -16,7 +16,7 @@ from factbench.store import DONE, Run, queries
 
 def choose_runs(session: Session, references: queries.References, dataset: StrPath | None) -> list[Run]:
     """All runs, unless some are named."""
-    each = [references] if isinstance(references, int | str) else list(references)
+    each = queries.each_of(references)
     named = queries.find_runs(session, each)
     if named and all(run.status != DONE for run in named):
         raise UsageError(f"Run {named[-1].id} is {named[-1].status}. Only finished runs are ranked.")

@@ -10,11 +10,11 @@ from factbench.comparison import Side, compare_runs
 from factbench.errors import FactbenchError
 from factbench.excerpts import SHOWN
 from factbench.planning import Settings
-from factbench.published import published_runs
+from factbench.published import choose_with_published
 from factbench.registry import installed
 from factbench.selection import choose_runs
 from factbench.splits import Splits, StrPath
-from factbench.store import Database, Run, queries
+from factbench.store import Database, queries
 from factbench.summaries import details, heading
 
 
@@ -33,17 +33,10 @@ def leaderboard(
     `published` adds factbench's own measured rows.
     """
     with Database(db).reading() as session:
-        asked = [runs] if isinstance(runs, int | str) else list(runs)
-        named = {run.system for run in published_runs((), None)} & set(asked) if published else set()
-        own_too = [one for one in asked if one not in named or queries.all_runs(session, Run.system == one)]
-        chosen = choose_runs(session, own_too, dataset) if own_too or not asked else []
-    theirs = (
-        [run for run in published_runs(chosen, dataset) if run.system in named or not named]
-        if published
-        else []
-    )
-    known = {run.uid for run in theirs}  # in a clone, the user's database is the published one
-    own = [run for run in chosen if run.uid not in known]
+        if published:
+            own, theirs = choose_with_published(session, runs, dataset)
+        else:
+            own, theirs = choose_runs(session, runs, dataset), []
     return build_boards(own, sort, [metrics] if isinstance(metrics, str) else metrics, theirs)
 
 

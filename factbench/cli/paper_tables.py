@@ -4,16 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factbench.board_wording import (
-    Json,
-    caption_of,
-    figure_of,
-    heading_of,
-    label_of,
-    label_with,
-    rank_of,
-    traits_of,
-)
+from factbench.board_wording import Json, caption_of, figure_of, heading_of, label_of, rank_of, setup_of
 from factbench.figures import interval, judged_by, metric_label, number, p_value, partly_scored
 from factbench.text import counted, one_line
 
@@ -104,10 +95,9 @@ def board_table(board: Json, boards: Sequence[Json]) -> PaperTable:
 
 def comparison_table(result: Json) -> PaperTable:
     sides = [result["first"], result["second"]]
-    are_alike = len({label_with(side["system"], traits_of(side)) for side in sides}) == 1
-    first, second = (
-        label_with(side["system"], traits_of(side) + [f"run {side['runs'][0]}"] * are_alike) for side in sides
-    )
+    first, second = map(setup_of, sides)
+    if first == second:
+        first, second = (setup_of(side, f"run {side['runs'][0]}") for side in sides)
     seeds = " and ".join(counted(len(side["runs"]), "seed") for side in sides)
     has_seeds = any(side["runs"][1:] for side in sides)
     over_seeds = f" and the variance over seeds, with {seeds}" if has_seeds else ", with one run a side"

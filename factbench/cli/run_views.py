@@ -6,7 +6,7 @@ from typing import Any
 import click
 from rich.text import Text
 
-from factbench.board_wording import label_with, traits_of
+from factbench.board_wording import setup_of
 from factbench.cli.curve_views import print_curves
 from factbench.cli.example_views import print_differences, print_examples
 from factbench.cli.paper_tables import comparison_table
@@ -96,10 +96,7 @@ def print_comparison(result: Json, form: str) -> None:
 
 
 def _print_deltas(result: Json) -> None:
-    first, second = (
-        label_with(s["system"], [*traits_of(s), ",".join(map(str, s["runs"]))])
-        for s in (result["first"], result["second"])
-    )
+    first, second = (setup_of(s, ",".join(map(str, s["runs"]))) for s in (result["first"], result["second"]))
     board = f"{result['dataset']} ({result['split']}, {counted(result['n'], 'example')})"
     print_line(one_line(f"{second} minus {first}, on {board}"), "bold")
     for line in partly_scored(result):

@@ -40,11 +40,11 @@ def sweep(form: str, **given: Any) -> None:
 
 
 def _print_sweep(result: dict[str, Any]) -> None:
-    from factbench.board_wording import label_with, traits_of
+    from factbench.board_wording import setup_of
 
     rows = [
         [
-            label_with(run["system"], traits_of(run)),
+            setup_of(run),
             run["dataset"],
             run["split"],
             f"{run['n']:,}",

@@ -63,6 +63,10 @@ def is_ids(reference: int | str) -> bool:
     return all(part.strip().isdecimal() for part in str(reference).split(","))
 
 
+def each_of(references: References) -> list[int | str]:
+    return [references] if isinstance(references, int | str) else list(references)
+
+
 def find_runs(session: Session, references: References) -> list[Run]:
     """Like `find_run`, but 4,5,6 is three ids, and a system's name all its runs, oldest first."""
     if isinstance(references, Iterable) and not isinstance(references, str):

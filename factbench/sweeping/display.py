@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from factbench.board_wording import label_with, traits_of
+from factbench.board_wording import setup_of
 from factbench.text import one_line, printable
 
 _SECONDS_BETWEEN_LINES = 60.0
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 60.0
 
 def label_of(job: Mapping[str, Any]) -> str:
     where = f"{job['dataset']} ({job['split']}, {job['n']:,} x {job['samples']})"
-    return one_line(f"{label_with(job['system'], traits_of(job))} on {where}, seed {job['seed']}")
+    return one_line(f"{setup_of(job)} on {where}, seed {job['seed']}")
 
 
 class Display:
