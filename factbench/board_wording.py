@@ -14,7 +14,7 @@ def legend(mark: str) -> str:
     return (
         f"± spans the 95% interval, over resampled sources and any seeds. {mark} marks the best score and "
         "those not significantly worse, by paired-bootstrap Welch's t-tests at 5% with Holm's correction. "
-        "Rank is 1 + the number of significantly better rows."
+        "Rank is 1 + the number of significantly better rows, and never ahead of the row above."
     )
 
 

@@ -46,7 +46,7 @@ def build_boards(
 
 
 class _Standing(NamedTuple):
-    #: One more than the number of rows that are significantly better.
+    #: One more than the number of rows that are significantly better, or the rank of the row above.
     rank: int
     #: Whether it has the best score, or one that is not significantly worse.
     is_best: bool
@@ -127,9 +127,11 @@ class _Board:
             return {}
         merits = np.array([self._merit(row, column) for row in rivals])
         beats = (merits[:, None] > merits) & distinguishable([row.estimates[column] for row in rivals])
+        # Few rows beat one whose seeds disagree, which must not lift it over rows with better scores.
+        ranks = 1 + ((merits[:, None] >= merits) * beats.sum(0)[:, None]).max(0)
         return {
-            row: _Standing(1 + int(betters), len(rivals) > 1 and not lost)
-            for row, betters, lost in zip(rivals, beats.sum(0), beats[merits.argmax()], strict=True)
+            row: _Standing(int(rank), len(rivals) > 1 and not lost)
+            for row, rank, lost in zip(rivals, ranks, beats[merits.argmax()], strict=True)
         }
 
     def _merit(self, row: SeedRow, column: Column) -> float:

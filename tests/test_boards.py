@@ -80,6 +80,20 @@ def test_reference_rows_are_unranked_and_ties_share_a_rank(data):
     ]
 
 
+def test_seeds_that_disagree_do_not_lift_a_row_over_better_scores(data, toys, monkeypatch):
+    def by_seed(self, inputs, context):
+        return [[item.source if context.seed == 1 else "blah"] for item in inputs]
+
+    for noise in (0.0, 0.2):
+        run(data, noise=noise)
+    monkeypatch.setattr(toys.FirstWords, "generate", by_seed)
+    for seed in (1, 2):
+        run(data, "first_words", seed=seed)
+    rows = factbench.leaderboard()[0]["rows"]
+    assert [(row["runs"], row["rank"]) for row in rows] == [([1], 1), ([2], 2), ([3, 4], 2)]
+    assert rows[2]["scores"]["factual"]["best"]
+
+
 def test_sorting_follows_the_direction_of_the_metric(data):
     for words in (6, 2):
         run(data, "first_words", options={"words": words}, metrics=["length", "brevity"])

@@ -30,7 +30,12 @@ _SUSPECT_CHARACTERS = 200
 def print_run(run: Json, form: str = "table") -> None:
     if form == "json":
         print_json(run)
-        return
+    else:
+        _print_scores(run)
+        _print_variants(run["scores"])
+
+
+def _print_scores(run: Json) -> None:
     seed = "" if run["seed"] is None else f", seed {run['seed']}"
     size = f"{counted(run['n'], 'example')} × {counted(run['samples'], 'sample')}"
     title = f"Run {run['id']}: {run['system']} on {run['dataset']} ({run['split']}, {size}{seed})"
@@ -46,13 +51,12 @@ def print_run(run: Json, form: str = "table") -> None:
     ]
     if rows:
         print_table(["metric", "score", "95% interval", "scored"], rows, numbers=(1, 2, 3))
-    _print_variants(run["scores"])
 
 
 def print_details(run: Json) -> None:
     from factbench.rating.agreement import in_words  # here, so that --help does not wait for NumPy
 
-    print_run(run)
+    _print_scores(run)
     for line in in_words(run["ratings"]) if run["ratings"] else ():
         print_line(one_line(line))
     if run["error"]:
