@@ -2,7 +2,8 @@
 
     python -m benchmarks.first_steps benchmarks/ced.toml [SYSTEM]...
 
-Each phase of training is cut to two steps on the real data, and one output is written. Nothing is kept.
+Each phase of training is cut to two steps on the real data, with two validation examples, and one output is
+written. Nothing is kept.
 """
 
 import os
@@ -18,9 +19,9 @@ from factbench.registry import installed
 from factbench.sweeping.display import label_of
 from factbench.sweeping.jobs import Job, Planner
 from factbench.sweeping.suite import read_suite
-from factbench.training import fit_or_load, learns
+from factbench.training import learns
 
-STEPS = 2
+STEPS = VALIDATION_EXAMPLES = 2
 
 
 def trained_jobs(suite: Path, systems: list[str]) -> list[Job]:
@@ -41,7 +42,7 @@ def begin(job: Job) -> None:
         return whole(replace(phase, steps=min(phase.steps, STEPS), evaluate=dict, accept=None), *rest)
 
     with mock.patch.object(training, "_continue", cut):
-        fit_or_load(plan.generator, context)
+        plan.generator.fit(context.train, context.validation[:VALIDATION_EXAMPLES], context)
     ((text,),) = plan.generator.generate([plan.selection.examples[0].input], context)
     assert text, "it wrote nothing"
 
