@@ -72,8 +72,8 @@ def test_published_rows_stand_beside_the_users_own_and_are_ranked_with_them(cli,
     assert ("data.jsonl", "first_words", False) in rows and ("mnli", "fa_cvae", True) in rows
     assert {board["dataset"] for board in factbench.leaderboard("rotowire", published=True)} == {"rotowire"}
     assert "template (published)" in cli("leaderboard", "--published", "--dataset", "rotowire").stdout
-    (board,) = factbench.leaderboard("rotowire", runs=["template", "gold"], published=True)
-    assert [row["system"] for row in board["rows"]] == ["template", "gold"]
+    chosen = factbench.leaderboard("rotowire", runs=["template", "gold"], published=True)
+    assert {tuple(row["system"] for row in board["rows"]) for board in chosen} == {("template", "gold")}
     twice = factbench.leaderboard(published=True, db=ROOT / "results.db")
     assert sum(len(board["rows"]) for board in twice) == len(rows) - 1
 
