@@ -9,9 +9,11 @@ written. Nothing is kept.
 import os
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest import mock
 
 from factbench.nn import training
@@ -20,8 +22,11 @@ from factbench.sweeping.display import label_of
 from factbench.sweeping.jobs import Job, Planner
 from factbench.sweeping.suite import read_suite
 from factbench.training import learns
+from factbench_tables.extraction.extractor import Extractor
 
 STEPS = VALIDATION_EXAMPLES = 2
+#: After two steps a writer samples noise, whose pairs of a name and a number take a CPU too long to classify.
+CLASSIFIED_PAIRS = 64
 
 
 def trained_jobs(suite: Path, systems: list[str]) -> list[Job]:
@@ -34,14 +39,21 @@ def trained_jobs(suite: Path, systems: list[str]) -> list[Job]:
 
 
 def begin(job: Job) -> None:
-    plan, whole = job.row.plan, training._continue
+    plan, whole, classify = job.row.plan, training._continue, Extractor.classify
     context = job.row.context(plan.generator)
     context.samples = 1
 
     def cut(phase: training.Phase, *rest: object) -> int:
         return whole(replace(phase, steps=min(phase.steps, STEPS), evaluate=dict, accept=None), *rest)
 
-    with mock.patch.object(training, "_continue", cut):
+    def classify_few(extractor: Extractor, pairs: Sequence[Any], threshold: float) -> list[str | None]:
+        kinds = classify(extractor, pairs[:CLASSIFIED_PAIRS], threshold)
+        return kinds + [None] * (len(pairs) - len(kinds))
+
+    with (
+        mock.patch.object(training, "_continue", cut),
+        mock.patch.object(Extractor, "classify", classify_few),
+    ):
         plan.generator.fit(context.train, context.validation[:VALIDATION_EXAMPLES], context)
     ((text,),) = plan.generator.generate([plan.selection.examples[0].input], context)
     assert text, "it wrote nothing"
