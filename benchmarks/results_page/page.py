@@ -64,9 +64,7 @@ def _figure(score: Json, seeds: int) -> str:
     margin = max(score["value"] - score["low"], score["high"] - score["value"])
     digits = 2 if score["value"] < 20 or 99.9 < score["value"] < 100 else 1
     fewer = f", {score['seeds']} of the seeds" if score["seeds"] < seeds else ""
-    return (
-        f"{score['value']:.{digits}f} ±{margin:.{digits}f}{'†' * ('(nli|v1|' in score['signature'])}{fewer}"
-    )
+    return f"{score['value']:.{digits}f} ±{margin:.{digits}f}{fewer}"
 
 
 def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> str:
