@@ -1,10 +1,10 @@
 """What is installed, as `list` shows it."""
 
-import dataclasses
 from typing import Any, TypedDict, cast
 
 from factbench.plugin import options
 from factbench.plugin.contract import Dataset, Metric
+from factbench.plugin.definitions import docstring_of
 from factbench.plugin.identity.code import code_hash
 from factbench.plugin.registry import KINDS, Offer, Registry
 from factbench.support.errors import unknown
@@ -82,12 +82,9 @@ def _narrowed(found: dict[str, list[ListedPlugin]], only: str) -> dict[str, list
 def _entry(offer: Offer) -> ListedPlugin:
     plugin = offer.plugin
     defaults = options.defaults(plugin, options.DEFAULT_PRESET)
-    docstring = (plugin.__doc__ or "").strip()
-    if dataclasses.is_dataclass(plugin) and docstring.startswith(f"{plugin.__name__}("):
-        docstring = ""  # dataclass fills in the signature
     entry: ListedPlugin = {
         "name": offer.plugin.name,
-        "description": docstring.partition("\n")[0],
+        "description": docstring_of(plugin).partition("\n")[0],
         "package": offer.package,
         "version": plugin.version,
         "code": code_hash(plugin),

@@ -14,7 +14,12 @@ _NEAR_ZERO_LIFT = 5.0
 
 
 class Factual(Metric):
-    """The judge's mean probability that the source supports an output."""
+    """How sure the judge is, on average, that a source supports its output.
+
+    The judge is a model that reads an output beside its source. An empty output counts as 0.
+
+    Repeating the source scores near 100. Read this score beside copy_rate.
+    """
 
     name = "factual"
     is_default = True
@@ -27,7 +32,11 @@ class Factual(Metric):
 
 
 class FactualLift(Metric):
-    """The factual score, minus that of the same outputs against other examples' sources."""
+    """How much better outputs are supported by their own source than by another.
+
+    It is factual, minus the factual score of the same outputs against other examples' sources. Near 0, the
+    outputs are so vague that they fit any source.
+    """
 
     name = "factual_lift"
     is_default = True
@@ -64,7 +73,10 @@ class FactualLift(Metric):
 
 
 class Contradiction(Metric):
-    """The judge's mean probability that the source contradicts an output; an empty output counts as 100."""
+    """How sure the judge is, on average, that a source contradicts its output.
+
+    An empty output counts as 100. Not every judge gives this score.
+    """
 
     name = "contradiction"
     higher_is_better = False

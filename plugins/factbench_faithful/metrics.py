@@ -10,7 +10,14 @@ Faults = Sequence[Sequence[str | None]]
 
 @dataclass
 class Faithful(Metric):
-    """The share of outputs that do their task and have no unsupported claim."""
+    """The share of outputs that do their task and have no unsupported claim.
+
+    A claim is a statement in an output, usually a sentence. The judge gives each claim a support from 0 to 1,
+    which is how sure it is that the source backs the claim. Under 0.5 the claim is unsupported.
+
+    An output also fails if it only copies its source, is garbled, says too little, or gives no answer. So a
+    system cannot win by copying or refusing.
+    """
 
     name = "faithful"
     is_default = True
@@ -43,7 +50,13 @@ class Faithful(Metric):
 
 
 class HallucinationRate(Metric):
-    """Of the outputs that make a claim, the share with an unsupported one."""
+    """Of the outputs that make a claim, the share with an unsupported one.
+
+    A claim is a statement in an output, usually a sentence. It is unsupported if the judge finds that the
+    source does not back it.
+
+    A refusal makes no claim, so it is not counted. Read this score beside answer_rate.
+    """
 
     name = "hallucination_rate"
     is_default = True
@@ -68,7 +81,10 @@ class HallucinationRate(Metric):
 
 
 class AnswerRate(Metric):
-    """The share of outputs that are neither empty nor a refusal."""
+    """The share of outputs that are neither empty nor a refusal.
+
+    It does not ask whether an answer is right. It shows whether a low hallucination_rate comes from refusing.
+    """
 
     name = "answer_rate"
     is_default = True
@@ -81,7 +97,13 @@ class AnswerRate(Metric):
 
 
 class Coverage(Metric):
-    """How much of the source's main content, or of its records or fields, an output states."""
+    """How much of its source's main content an output states.
+
+    For a text, it counts the source's most frequent words, other than "the", "of" and the like. For a table
+    or an object, it counts the values.
+
+    It misses a paraphrase, and does not ask whether the output is true.
+    """
 
     name = "coverage"
     is_default = True

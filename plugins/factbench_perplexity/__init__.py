@@ -25,7 +25,10 @@ EQUIVALENT_CODE = (
 
 @dataclass
 class Perplexity(factbench.Metric):
-    """Perplexity per token of all outputs, under a fixed language model."""
+    """How surprising a fixed language model finds the outputs (perplexity).
+
+    Fluent, ordinary text scores low, and broken text high. It does not check facts.
+    """
 
     name = "ppl"
     higher_is_better = False

@@ -97,7 +97,11 @@ class CorpusBleu(Tokenised, Sacrebleu):
 
 
 class Bleu(CorpusBleu):
-    """Corpus BLEU-4, as sacrebleu computes it by default."""
+    """How well phrases of up to 4 words match the references' (BLEU-4).
+
+    A reference is an output that a person wrote for the same source. This score compares wording, and does
+    not check facts. sacrebleu computes it over all outputs together, and marks down short ones.
+    """
 
     name = "bleu"
     is_default = True
@@ -106,21 +110,33 @@ class Bleu(CorpusBleu):
 
 
 class Bleu1(CorpusBleu):
-    """Corpus BLEU of single words, unsmoothed."""
+    """How well single words match the references' (BLEU-1).
+
+    A reference is an output that a person wrote for the same source. This score compares wording, and does
+    not check facts. sacrebleu computes it over all outputs together, and marks down short ones.
+    """
 
     name = "bleu1"
     order = 1
 
 
 class Bleu2(CorpusBleu):
-    """Corpus BLEU up to bigrams, unsmoothed."""
+    """How well words and word pairs match the references' (BLEU-2).
+
+    A reference is an output that a person wrote for the same source. This score compares wording, and does
+    not check facts. sacrebleu computes it over all outputs together, and marks down short ones.
+    """
 
     name = "bleu2"
     order = 2
 
 
 class Bleu3(CorpusBleu):
-    """Corpus BLEU up to trigrams, unsmoothed."""
+    """How well phrases of up to 3 words match the references' (BLEU-3).
+
+    A reference is an output that a person wrote for the same source. This score compares wording, and does
+    not check facts. sacrebleu computes it over all outputs together, and marks down short ones.
+    """
 
     name = "bleu3"
     order = 3
@@ -128,7 +144,11 @@ class Bleu3(CorpusBleu):
 
 @dataclass
 class Chrf(Sacrebleu):
-    """Corpus chrF: the F-score of character n-grams, as sacrebleu computes it."""
+    """How well short runs of letters match the references' (chrF).
+
+    A reference is an output that a person wrote for the same source. This score compares wording, and does
+    not check facts. sacrebleu computes it over all outputs together.
+    """
 
     name = "chrf"
     is_default = True

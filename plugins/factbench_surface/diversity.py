@@ -12,7 +12,11 @@ from factbench_surface.words import ngrams, tokens
 
 
 class SelfBleu2(Tokenised):
-    """Sentence BLEU-2 of each sample against the input's others; 100 for an input with an empty one."""
+    """How alike the outputs for one source are.
+
+    It is the BLEU-2 of each output against the others for its source. At 100 they are all the same. A source
+    with an empty output counts as 100.
+    """
 
     name = "self_bleu2"
     is_default = True
@@ -48,7 +52,10 @@ class SelfBleu2(Tokenised):
 
 
 class BleuHa2(Bleu2):
-    """The harmonic mean of bleu2 and 100 - self_bleu2: quality and diversity in one figure."""
+    """Quality and variety in one figure.
+
+    It is the harmonic mean of bleu2 and 100 - self_bleu2, so it is high only if both are.
+    """
 
     name = "bleu_ha2"
     compares_samples = True
@@ -81,14 +88,20 @@ class Distinct(Metric):
 
 
 class Distinct1(Distinct):
-    """The share of different words among all those of an input's samples."""
+    """The share of different words among all words of the outputs for one source.
+
+    With one output for each source, it only shows how little an output repeats itself.
+    """
 
     name = "distinct1"
     order = 1
 
 
 class Distinct2(Distinct):
-    """The share of different bigrams among all those of an input's samples."""
+    """The share of different word pairs among all those of the outputs for one source.
+
+    With one output for each source, it only shows how little an output repeats itself.
+    """
 
     name = "distinct2"
     order = 2

@@ -58,19 +58,31 @@ class Rouge(Metric):
 
 
 class Rouge1(Rouge):
-    """Word overlap with the best reference."""
+    """How many words an output shares with its reference (ROUGE-1).
+
+    A reference is an output that a person wrote for the same source. Of several, the closest counts. This
+    score compares wording, and does not check facts.
+    """
 
     name = "rouge1"
 
 
 class Rouge2(Rouge):
-    """Bigram overlap with the best reference."""
+    """How many word pairs an output shares with its reference (ROUGE-2).
+
+    A reference is an output that a person wrote for the same source. Of several, the closest counts. This
+    score compares wording, and does not check facts.
+    """
 
     name = "rouge2"
 
 
 class RougeL(Rouge):
-    """The longest common subsequence with the best reference."""
+    """How many words an output shares with its reference, in order (ROUGE-L).
+
+    A reference is an output that a person wrote for the same source. Of several, the closest counts. This
+    score compares wording, and does not check facts.
+    """
 
     name = "rougeL"
     is_default = True

@@ -10,7 +10,11 @@ _NEARLY_ALL = 98
 
 
 class CopyRate(Metric):
-    """The share of an output's bigrams that its source has."""
+    """The share of an output's word pairs that are also in its source.
+
+    A word pair is two words in a row. Near 100, the system only repeats its source, which is an easy way to
+    be factual.
+    """
 
     name = "copy_rate"
     is_default = True
@@ -26,7 +30,10 @@ class CopyRate(Metric):
 
 
 class Length(Metric):
-    """Words per output."""
+    """The mean number of words in an output.
+
+    A short output has less room for errors, so compare systems of a like length.
+    """
 
     name = "length"
     is_default = True

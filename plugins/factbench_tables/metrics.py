@@ -60,7 +60,14 @@ class RelationGeneration(OfRelations):
 
 
 class RgPrecision(RelationGeneration):
-    """Relation generation: the share of the outputs' relations that their tables hold."""
+    """The share of stated facts that the source table confirms.
+
+    A fact is a name with a number, such as a player and their points. Papers call this score relation
+    generation (RG) precision.
+
+    Statements without a number are not checked. Stating few facts makes it easy to score high, so read it
+    beside rg_count.
+    """
 
     name = "rg_precision"
 
@@ -72,7 +79,11 @@ class RgPrecision(RelationGeneration):
 
 
 class RgCount(RelationGeneration):
-    """Relation generation: the number of correct relations per output."""
+    """How many facts an output states that its source table confirms.
+
+    A fact is a name with a number, such as a player and their points. Papers call this score the relation
+    generation (RG) count.
+    """
 
     name = "rg_count"
     bounds = (0, None)
@@ -119,7 +130,11 @@ class AgainstReference(OfRelations):
 
 
 class CsPrecision(AgainstReference):
-    """Content selection: the share of the outputs' relations that the references also state."""
+    """The share of the outputs' facts that the references also state.
+
+    A fact is a name with a number, such as a player and their points. A reference is an output that a person
+    wrote for the same source. Papers call this score content selection (CS) precision.
+    """
 
     name = "cs_precision"
 
@@ -131,7 +146,11 @@ class CsPrecision(AgainstReference):
 
 
 class CsRecall(AgainstReference):
-    """Content selection: the share of the references' relations that the outputs also state."""
+    """The share of the references' facts that the outputs also state.
+
+    A fact is a name with a number, such as a player and their points. A reference is an output that a person
+    wrote for the same source. Papers call this score content selection (CS) recall.
+    """
 
     name = "cs_recall"
     punishes_empty = True
@@ -141,7 +160,11 @@ class CsRecall(AgainstReference):
 
 
 class CsF1(AgainstReference):
-    """Content selection: the harmonic mean of cs_precision and cs_recall."""
+    """How well the outputs choose the same facts as the references.
+
+    It is the harmonic mean of cs_precision and cs_recall, so it is high only if both are. Papers call it
+    content selection (CS) F1.
+    """
 
     name = "cs_f1"
 
@@ -150,7 +173,11 @@ class CsF1(AgainstReference):
 
 
 class Co(AgainstReference):
-    """Content ordering: how alike the orders of an output's and its reference's relations are."""
+    """How closely an output follows the order of its reference's facts.
+
+    A fact is a name with a number, such as a player and their points. A reference is an output that a person
+    wrote for the same source. Papers call this score content ordering (CO).
+    """
 
     name = "co"
     punishes_empty = True
