@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -17,6 +18,34 @@ from factbench.store import DONE, FAILED, Database, Run, queries
 from factbench.support.errors import unknown
 
 
+class BoardRuns(NamedTuple):
+    """What boards are made of."""
+
+    chosen: Sequence[Run]
+    #: Each board's, from `names_by_board`.
+    names: Mapping[str, ScoreNames]
+    #: They are of another database. They are ranked with the rest, and never share their rows.
+    published: Sequence[Run] = ()
+    shared: Sequence[Shared] = ()
+    #: Those that the user picked by id or name.
+    named: Set[Run] = frozenset()
+
+
+def read_runs(
+    database: Database, dataset: StrPath | None, run_names: queries.RunNames, with_published: bool
+) -> BoardRuns:
+    asked = queries.each_of(run_names)
+    with database.reading() as session:
+        if with_published:
+            own, theirs = choose_with_published(session, asked, dataset)
+        else:
+            own, theirs = choose_runs(session, asked, dataset), []
+        names = names_by_board(session, [*own, *theirs], with_published)
+        shared = list(shared_in_logs(session, own))
+    named = {*own, *(run for run in theirs if run.system in asked)} if asked else set()
+    return BoardRuns(not_covered(own, shared), names, theirs, shared, named)
+
+
 def read_boards(
     database: Database,
     dataset: StrPath | None,
@@ -25,14 +54,8 @@ def read_boards(
     metrics: Sequence[str],
     with_published: bool,
 ) -> list[Board]:
-    with database.reading() as session:
-        if with_published:
-            own, theirs = choose_with_published(session, run_names, dataset)
-        else:
-            own, theirs = choose_runs(session, run_names, dataset), []
-        names = names_by_board(session, [*own, *theirs], with_published)
-        shared = list(shared_in_logs(session, own))
-    return build_boards(not_covered(own, shared), names, sort, metrics, theirs, shared)
+    runs = read_runs(database, dataset, run_names, with_published)
+    return [draft.as_json(sort) for draft in draft_boards(runs, sort, metrics)]
 
 
 def not_covered(runs: Sequence[Run], shared: Sequence[Shared]) -> list[Run]:
@@ -51,26 +74,23 @@ def names_by_board(
 
 
 def build_boards(
-    runs: Sequence[Run],
-    names: Mapping[str, ScoreNames],
-    sort: str | None = None,
-    metrics: Sequence[str] = (),
-    published: Sequence[Run] = (),
-    shared: Sequence[Shared] = (),
+    runs: Sequence[Run], names: Mapping[str, ScoreNames], shared: Sequence[Shared] = ()
 ) -> list[Board]:
-    """`names` has each board's. `metrics` chooses the columns; a board that has none of them is left out.
+    """With all their rows and columns. `names` has each board's."""
+    return [draft.as_json(None) for draft in draft_boards(BoardRuns(runs, names, shared=shared))]
 
-    `published` runs are of another database. They are ranked with the rest, and never share their rows.
-    """
+
+def draft_boards(runs: BoardRuns, sort: str | None = None, metrics: Sequence[str] = ()) -> list["BoardDraft"]:
+    """`metrics` chooses the columns; a board that has none of them is left out."""
     grouped, failed = defaultdict(list), defaultdict(list)
-    for run in (*runs, *published):
+    for run in (*runs.chosen, *runs.published):
         if run.status == DONE:
             grouped[run.board].append(run)
         elif run.status == FAILED and run.scores:
             failed[run.board].append(run)
-    theirs = set(published)
-    boards = [_Board(alike, failed[board], theirs, names[board]) for board, alike in grouped.items()]
-    boards += [_Board(one.runs, (), set(), one.names, one.whole) for one in shared]
+    theirs = set(runs.published)
+    boards = [BoardDraft(alike, failed[key], theirs, runs.names[key]) for key, alike in grouped.items()]
+    boards += [BoardDraft(one.runs, (), set(), one.names, one.whole) for one in runs.shared]
     known = {name for board in boards for name in board.known_names}
     if sort is not None and boards and sort not in known:
         raise unknown("metric to sort by", sort, known)
@@ -81,12 +101,12 @@ def build_boards(
         for board in boards:
             board.keep_only([*metrics, sort] if sort else metrics)
         boards = [board for board in boards if board.columns]
-    return sorted(
-        (board.as_json(sort) for board in boards), key=lambda b: (b["dataset"], b["split"], -b["n"])
-    )
+    return sorted(boards, key=lambda b: (b.first_run.dataset, b.first_run.split, -b.first_run.n))
 
 
-class _Board:
+class BoardDraft:
+    """A board before it is ranked, while rows and columns can still be left out."""
+
     def __init__(
         self,
         runs: Sequence[Run],
@@ -96,16 +116,20 @@ class _Board:
         whole: Mapping[int, Run] | None = None,
     ) -> None:
         self._published, self._variants, self._whole = published, names.variants, whole
-        self._rows: list[SeedRow] = []
-        self._of_other_code: set[SeedRow] = set()
+        self.rows: list[SeedRow] = []
+        self.of_other_code: set[SeedRow] = set()
         self._add_rows([run for run in runs if run not in published], names, failed)
         self._add_rows([run for run in runs if run in published], names)
-        self._rows.sort(key=lambda row: (row.runs[0] in published, row.runs[0].id))
-        self._first_scores = {name: own[0] for row in self._rows[::-1] for name, own in row.scores.items()}
-        used = [own[0].metric for row in self._rows for own in row.scores.values()]
+        self.rows.sort(key=lambda row: (row.runs[0] in published, row.runs[0].id))
+        self._first_scores = {name: own[0] for row in self.rows[::-1] for name, own in row.scores.items()}
+        used = [own[0].metric for row in self.rows for own in row.scores.values()]
         order = list(dict.fromkeys([*metrics_of_dataset(runs), *used]))
         present = (name for name in names.variants if name in self._first_scores)
         self.columns = sorted(present, key=lambda name: order.index(self._metric(name)))
+
+    @property
+    def first_run(self) -> Run:
+        return self.rows[0].runs[0]
 
     @property
     def known_names(self) -> set[str]:
@@ -115,18 +139,23 @@ class _Board:
         """A metric's name brings as many of its variants as it takes to show each row's score."""
         kept = []
         for name in wanted:
-            lacking = self._rows
+            lacking = self.rows
             for column in self._columns_called(name):
                 if any(column in row.scores for row in lacking):
                     kept.append(column)
                     lacking = [row for row in lacking if column not in row.scores]
         self.columns = list(dict.fromkeys(kept))
 
+    def drop_rows(self, rows: Set[SeedRow]) -> None:
+        """With the columns that only they have."""
+        self.rows = [row for row in self.rows if row not in rows]
+        self.columns = [name for name in self.columns if any(name in row.scores for row in self.rows)]
+
     def as_json(self, sort: str | None) -> Board:
         directed = [name for name in self.columns if self._first_scores[name].higher_is_better is not None]
         sort = next(iter(self._columns_called(sort) or directed or self.columns), None)
-        self._ranks = {name: rank(self._rows, name, self._whole) for name in self.columns}
-        self._intervals = {name: intervals(self._rows, name) for name in self.columns}
+        self._ranks = {name: rank(self.rows, name, self._whole) for name in self.columns}
+        self._intervals = {name: intervals(self.rows, name) for name in self.columns}
 
         def order(row: SeedRow) -> tuple[bool, int, bool, float]:
             """Rows that lack the score follow, in the order of the first one that they have."""
@@ -140,16 +169,16 @@ class _Board:
                     )
             return row.runs[0].reference_row, len(directed) + 1, True, 0.0
 
-        first = self._rows[0].runs[0]
+        first = self.first_run
         return {
             "dataset": first.dataset,
             "split": first.split,
             "n": first.n,
             "examples_hash": first.board,
-            "pooled_references": all(row.runs[0].settings.get("pooled_references") for row in self._rows),
+            "pooled_references": all(row.runs[0].settings.get("pooled_references") for row in self.rows),
             "sort": sort,
             "metrics": {name: self._column_json(name) for name in self.columns},
-            "rows": [self._row_json(row, sort) for row in sorted(self._rows, key=order)],
+            "rows": [self._row_json(row, sort) for row in sorted(self.rows, key=order)],
         }
 
     def _add_rows(self, runs: Sequence[Run], names: ScoreNames, failed: Sequence[Run] = ()) -> None:
@@ -158,9 +187,9 @@ class _Board:
                 configurations = {run.configuration for run in method}
                 its_failed = [run for run in failed if run.configuration in configurations]
                 row = SeedRow(evidence(method), names, its_failed)
-                self._rows.append(row)
+                self.rows.append(row)
                 if method is not setup[-1] and has_other_code(method[-1], setup[-1][-1]):
-                    self._of_other_code.add(row)
+                    self.of_other_code.add(row)
 
     def _metric(self, column: str) -> str:
         return self._first_scores[column].metric
@@ -186,7 +215,7 @@ class _Board:
             "samples": run.samples,
             "reference_row": run.reference_row,
             "published": run in self._published,
-            "other_code": row in self._of_other_code,
+            "other_code": row in self.of_other_code,
             "self_judged": any(score.self_judged for scores in row.scores.values() for score in scores),
             "has_warnings": any(r.warnings or any(s.warnings for s in r.scores) for r in row.runs),
             "rank": self._ranks[sort].ranks.get(row) if sort else None,

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from factbench.data.splits import StrPath
@@ -64,6 +65,12 @@ def choose_with_published(
 def published_scores(boards: Collection[str]) -> dict[str, list[queries.Alike]]:
     with _published().reading() as session:
         return queries.kinds_of_scores(session, boards)
+
+
+def published_uids() -> set[str]:
+    """They tell the published runs in any database that holds a copy of them."""
+    with _published().reading() as session:
+        return set(session.scalars(select(Run.uid)))
 
 
 def _published() -> Database:
