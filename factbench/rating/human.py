@@ -8,6 +8,8 @@ from sqlalchemy.orm import Session
 
 from factbench.stats.estimation import Estimator
 from factbench.store import Database, Run, Score, queries
+from factbench.store.models import Rating
+from factbench.store.queries import Evaluated
 from factbench.store.recording import replace_score
 
 METRIC = "human"
@@ -28,16 +30,21 @@ def update_scores(database: Database, run_ids: Iterable[int]) -> None:
                 replace_score(session, run_id, _score(session, run_id) or new)
 
 
+def shares_of(ratings: Sequence[Rating], rows: Sequence[Evaluated]) -> list[list[float] | None]:
+    """For each example, the percentage of its ratings that are yes. None if it has no rating."""
+    votes = defaultdict(list)
+    for rating in ratings:
+        says_something = bool(rows[rating.position].outputs[rating.sample].strip())
+        votes[rating.position].append(100.0 * (rating.supported and says_something))
+    return [[fmean(votes[row.position])] if row.position in votes else None for row in rows]
+
+
 def _score(session: Session, run_id: int) -> Score | None:
     run = queries.find_run(session, run_id)
     if not (ratings := queries.ratings(session, run)):
         return None
     rows = queries.evaluated(session, run)
-    votes = defaultdict(list)
-    for rating in ratings:
-        says_something = bool(rows[rating.position].outputs[rating.sample].strip())
-        votes[rating.position].append(100.0 * (rating.supported and says_something))
-    shares = [[fmean(votes[row.position])] if row.position in votes else None for row in rows]
+    shares = shares_of(ratings, rows)
     figures = Estimator([row.example for row in rows]).figures(shares, lambda sums, n: sums[0] / n)
     return Score(
         metric=METRIC,

@@ -27,15 +27,26 @@ def scored_support(verdict: StoredVerdict) -> float:
     return verdict["support"] if verdict.get("makes_claim", True) else 0.0
 
 
+def _is_unsupported(verdict: StoredVerdict, fault: str | None) -> bool:
+    """A judge may also doubt a refusal. The metric's label then tells the two apart."""
+    weakest = min((claim["support"] for claim in verdict["claims"]), default=verdict["support"])
+    return weakest < DEFAULT_THRESHOLD and verdict.get("makes_claim", True) and fault in (None, "unsupported")
+
+
 def least_supported(
     session: Session, run: Run, verdicts: Verdicts, faults: Faults, count: int
 ) -> list[Excerpt]:
-    """Worst first, and at most one output of an example."""
+    """Worst first, and at most one output of an example. A false claim is worse than a refusal."""
+
+    def badness(verdict: StoredVerdict, position: int, sample: int) -> tuple[bool, float, int, int]:
+        fault = faults[position][sample] if position in faults else None
+        return not _is_unsupported(verdict, fault), scored_support(verdict), position, sample
+
     worst = (
-        min((scored_support(verdict), position, sample) for sample, verdict in enumerate(given) if verdict)
+        min(badness(verdict, position, sample) for sample, verdict in enumerate(given) if verdict)
         for position, given in verdicts.items()
     )
-    chosen = [(position, sample) for _, position, sample in heapq.nsmallest(count, worst)]
+    chosen = [(position, sample) for *_, position, sample in heapq.nsmallest(count, worst)]
     return _excerpts(session, run, chosen, verdicts, faults)
 
 
@@ -76,20 +87,21 @@ def worst_outputs(
     return _excerpts(session, run, chosen, verdicts, faults)
 
 
-def _merits(verdicts: Verdicts, faults: Faults) -> dict[int, tuple[float, int]]:
-    """By position, the worst output's weakest support and its sample.
+def _merit(verdict: StoredVerdict | None, fault: str | None) -> float:
+    """An output's weakest support.
 
     One that fails for another reason, or says nothing, stands between the unsupported and the supported.
     """
+    support = from_json(verdict).weakest_support if verdict else 1.0
+    is_silent = verdict is not None and not verdict.get("makes_claim", True)
+    return min(support, DEFAULT_THRESHOLD) if fault or is_silent else support
 
-    def merit(verdict: StoredVerdict | None, fault: str | None) -> float:
-        support = from_json(verdict).weakest_support if verdict else 1.0
-        is_silent = verdict is not None and not verdict.get("makes_claim", True)
-        return min(support, DEFAULT_THRESHOLD) if fault or is_silent else support
 
+def _merits(verdicts: Verdicts, faults: Faults) -> dict[int, tuple[float, int]]:
+    """By position, the worst output's merit and its sample."""
     return {
         position: min(
-            (merit(*output), sample)
+            (_merit(*output), sample)
             for sample, output in enumerate(zip_longest(verdicts.get(position, ()), faults.get(position, ())))
         )
         for position in sorted(verdicts.keys() | faults.keys())
@@ -112,7 +124,7 @@ def _excerpts(
 
 
 def greatest_differences(session: Session, first: Run, second: Run, count: int) -> Differences:
-    """By mean support where the runs have one judge, and otherwise by their first outputs' wording."""
+    """By the verdicts where the runs have one judge, and otherwise by their first outputs' wording."""
     from rapidfuzz.distance import Indel
 
     rows = [by_content(queries.evaluated(session, run)) if count else {} for run in (first, second)]
@@ -130,6 +142,19 @@ def greatest_differences(session: Session, first: Run, second: Run, count: int) 
         before, after = supports(pair[0], 0), supports(pair[1], 1)
         return fmean(after) - fmean(before) if before and after else 0.0
 
+    def standing(row: Evaluated, side: int) -> tuple[float, float]:
+        """The share of its outputs that have an unsupported claim, and their mean merit."""
+        labelled = zip_longest(verdicts[side][row.position], faults[side].get(row.position, ()))
+        each = [(_is_unsupported(v, fault), _merit(v, fault)) for v, fault in labelled if v]
+        return fmean(is_unsupported for is_unsupported, _ in each), fmean(merit for _, merit in each)
+
+    def distance(pair: tuple[Evaluated, Evaluated]) -> tuple[float, ...]:
+        """A false claim on one side comes first. By support alone a refusal would, though it may be right."""
+        if not (by_support and supports(pair[0], 0) and supports(pair[1], 1)):
+            return (abs(gap(pair)),)
+        sides = zip(standing(pair[0], 0), standing(pair[1], 1), strict=True)
+        return (*(abs(before - after) for before, after in sides), abs(gap(pair)))
+
     def typical(row: Evaluated, side: int) -> ShownOutput:
         """The output whose support is nearest to the mean of the example's."""
         if not by_support:
@@ -140,7 +165,7 @@ def greatest_differences(session: Session, first: Run, second: Run, count: int) 
         )
         return _output(row, sample, verdicts[side], faults[side])
 
-    widest = heapq.nlargest(count, filter(gap, pairs), key=lambda pair: abs(gap(pair)))
+    widest = [pair for pair in heapq.nlargest(count, pairs, key=distance) if any(distance(pair))]
     return {
         "runs": [first.id, second.id],
         "by": "support" if by_support else "wording",

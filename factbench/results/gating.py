@@ -11,6 +11,7 @@ from factbench.results.boards import metrics_of_dataset
 from factbench.results.comparison import Pair
 from factbench.results.excerpts import worst_outputs
 from factbench.results.ranking import why_barred
+from factbench.results.refusals import uncounted_share
 from factbench.results.sharing import had_it_failed, skipped_by
 from factbench.results.types import ComparedScore, Comparison, Excerpt
 from factbench.stats.empty_outputs import MOST_EMPTY, in_words, worst_case
@@ -90,7 +91,7 @@ def regression(session: Session, pair: Pair, comparison: Comparison, is_chosen: 
             "--fail-if-worse needs a score in which one direction is better. Name one with --metric."
         )
     tested = {name: score for name, score in scores.items() if ranking in (None, score["metric"])}
-    losses = [(s["metric"], why) for name, s in tested.items() for why in _losses(pair, name, s)]
+    losses = [(s["metric"], why) for name, s in tested.items() for why in _losses(session, pair, name, s)]
     reasons = [why for _, why in losses]
     if not tested:
         reasons.append(f"cannot be tested by {ranking}: `rescore` both runs by it, or choose with --metric")
@@ -105,7 +106,7 @@ def _ranking_metric(pair: Pair) -> str | None:
     return next((name for name in (*metrics_of_dataset(pair.whole), *directed) if name in directed), None)
 
 
-def _losses(pair: Pair, name: str, score: ComparedScore) -> Iterator[str]:
+def _losses(session: Session, pair: Pair, name: str, score: ComparedScore) -> Iterator[str]:
     sign, (first, second) = 1 if score["higher_is_better"] else -1, pair.whole
     rival = f"run {first.id}" if first.system == second.system else first.system
     size = pair.rows[1].runs[0].n
@@ -118,21 +119,26 @@ def _losses(pair: Pair, name: str, score: ComparedScore) -> Iterator[str]:
     elif score["high"] is None:
         yield f"cannot be tested by {name} on a single source"
     else:
-        yield from _hidden_loss(pair, name, score, sign, score["high"] - score["delta"])
+        refused = [uncounted_share(session, run, score["metric"]) for run in pair.whole]
+        yield from _hidden_loss(pair, name, score, score["high"] - score["delta"], refused[1] - refused[0])
 
 
-def _hidden_loss(pair: Pair, name: str, score: ComparedScore, sign: int, margin: float) -> Iterator[str]:
-    """The same test, with a wrong answer for each question that only the first side really answered."""
+def _hidden_loss(pair: Pair, name: str, score: ComparedScore, margin: float, refused: float) -> Iterator[str]:
+    """The same test, with a wrong answer for each question that only the first side really answered.
+
+    `refused` is the share of the questions by which the second side refused more.
+    """
+    sign = 1 if score["higher_is_better"] else -1
     before, after = (row.scores[name][0] for row in pair.rows)
     size = pair.rows[1].runs[0].n
     asked = size + pair.skipped
-    lost = pair.skipped + round(size * max(after.empty_share - before.empty_share, 0))
+    lost = pair.skipped + round(size * max(after.empty_share - before.empty_share, refused, 0))
     if lost:
         worst = worst_case(score["second"], lost / asked, sign > 0, after.bounds, weight=1)
         # Their count is a matter of chance too.
         noise = _Z * abs(worst - score["second"]) / math.sqrt(lost)
         if sign * (worst - score["first"]) + math.hypot(margin, noise) < 0:
             yield (
-                f"skipped or left empty {lost:,} more of the {asked:,} questions of {pair.whole[0].system}, "
-                f"and is worse by {name} if those count as wrong"
+                f"skipped, refused or left empty {lost:,} more of the {asked:,} questions of "
+                f"{pair.whole[0].system}, and is worse by {name} if those count as wrong"
             )

@@ -18,6 +18,7 @@ from factbench.results.excerpts import scored_support
 from factbench.results.types import Deleted, Exported, Imported
 from factbench.store import DONE, Run, queries, recording, transfer
 from factbench.store.database import Database, is_published
+from factbench.store.withholding import has_public_groups
 from factbench.support.errors import FactbenchError, UsageError
 from factbench.support.progress import Reporter
 
@@ -102,7 +103,9 @@ def _write_outputs(session: Session, runs: Sequence[Run], out: Path, without_tex
     # An interrupted run's outputs are also those of the run that took them over.
     finished = [run for run in runs if run.status == DONE] or runs
     rows = [{name: row[name] for name in columns} for run in finished for row in _rows(session, run)]
+    private = {run.id for run in finished if without_text and not has_public_groups(run.settings)}
     for row in rows if without_text else ():
+        row["group"] = None if row["run"] in private else row["group"]
         row["judge"] = row["judge"] and public_signature(row["judge"])
     written = sorted({row["run"] for row in rows})
     if not written:

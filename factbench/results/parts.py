@@ -14,6 +14,7 @@ from factbench.plugin import options
 from factbench.plugin.contract import Metric
 from factbench.plugin.own_examples import other_columns_of
 from factbench.plugin.registry import Registry, installed
+from factbench.rating import human
 from factbench.results.types import Slice
 from factbench.stats.bootstrap import Reduce, Rows
 from factbench.stats.estimation import Estimator, by_group
@@ -56,7 +57,8 @@ def by_columns(session: Session, run: Run, columns: Sequence[str]) -> dict[int, 
     """By a score's id, its slices for each of these columns of the run's file."""
     if not run.has_text:
         raise UsageError(f"--by: run {run.id} was exported without its text, and so without its columns.")
-    examples = [row.example for row in queries.evaluated(session, run)]
+    rows = queries.evaluated(session, run)
+    examples = [row.example for row in rows]
     others = [other_columns_of(example) or {} for example in examples]
     if not (known := {name for own in others for name in own}):
         raise UsageError(
@@ -70,7 +72,8 @@ def by_columns(session: Session, run: Run, columns: Sequence[str]) -> dict[int, 
         name: by_group([own.get(name) for own in others], _MOST_VALUES) for name in map(folded, columns)
     }
     estimator = Estimator(examples, groups)
-    each = ((score.id, measured(session, run, score)) for score in run.scores)
+    rated = Measured(human.shares_of(queries.ratings(session, run), rows), _mean)
+    each = ((s.id, rated if s.metric == human.METRIC else measured(session, run, s)) for s in run.scores)
     return {key: cast(dict[str, list[Slice]], estimator.sliced(*found)) for key, found in each if found}
 
 

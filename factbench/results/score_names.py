@@ -83,6 +83,12 @@ class ScoreNames:
     def of(self, score: Score) -> str:
         return self._variants[_key(score)].name
 
+    def setting_of(self, score: Score, beside: Iterable[Score]) -> str:
+        """What sets it apart from other scores of its metric, as in `protocol=wiseman`. It may be empty."""
+        own, *others = (self._variants[_key(one)] for one in (score, *beside))
+        keys = dict.fromkeys(key for other in others for key in _telling_keys(own.facts, other.facts))
+        return _traits(own, own.facts, [key for key in keys if key in own.facts])
+
 
 def _key(score: Score | Alike) -> tuple[Any, ...]:
     return score.metric, public_signature(score.signature), score.coverage, score.scheme, score.code
@@ -160,7 +166,10 @@ def _telling_keys(own: Mapping[str, str], plain: Mapping[str, str]) -> list[str]
 
 def _name(variant: Variant, facts: Mapping[str, str], keys: Sequence[str]) -> str:
     """It has no comma, so that it can stand in a list after --metric."""
+    return f"{variant.head.metric} ({_traits(variant, facts, keys)})"
 
+
+def _traits(variant: Variant, facts: Mapping[str, str], keys: Sequence[str]) -> str:
     def trait(key: str) -> str:
         value = facts.get(key, "none")
         if key == "code":
@@ -170,4 +179,4 @@ def _name(variant: Variant, facts: Mapping[str, str], keys: Sequence[str]) -> st
         value = hashed[1] if (hashed := _HASH.fullmatch(value)) else value.rpartition("/")[2]
         return f"{key}={value[:_LONGEST_VALUE].replace(',', '+')}"
 
-    return f"{variant.head.metric} ({' '.join(map(trait, keys))})"
+    return " ".join(map(trait, keys))

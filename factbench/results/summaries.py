@@ -1,6 +1,6 @@
 """Stored runs as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar, cast
 
 from sqlalchemy.orm import Session
@@ -58,7 +58,7 @@ def summary(session: Session, run: Run, names: ScoreNames, by: Sequence[str] = (
     scores: Scores[SlicedScore] = Scores()
     for name, score in _by_name(run, names).items():
         scores[name] = {**_score(score), "slices": (score.slices or {}) | more.get(score.id, {})}
-    return {**_outcome(session, run), "scores": scores}
+    return {**_outcome(session, run, names), "scores": scores}
 
 
 def record(session: Session, run: Run, names: ScoreNames, by: Sequence[str] = ()) -> RunRecord:
@@ -128,8 +128,17 @@ def _heading(run: Run) -> RunHeading:
     }
 
 
-def _outcome(session: Session, run: Run) -> RunOutcome:
-    warnings = [*run.warnings, *(warning for score in run.scores for warning in score.warnings)]
+def _score_warnings(run: Run, names: ScoreNames) -> Iterator[str]:
+    """Where a metric was computed in several ways, a warning says which of them it is about."""
+    for score in run.scores:
+        for warning in score.warnings:
+            unwarned = [s for s in run.scores if s.metric == score.metric and warning not in s.warnings]
+            setting = names.setting_of(score, unwarned)
+            yield f"With {setting}: {warning}" if setting else warning
+
+
+def _outcome(session: Session, run: Run, names: ScoreNames) -> RunOutcome:
+    warnings = [*run.warnings, *_score_warnings(run, names)]
     shown = {
         row.position: row for row in queries.evaluated(session, run, positions=[p for p, _ in run.suspects])
     }

@@ -1,10 +1,11 @@
-"""A run and its scores as they may be published: without prompts, paths, addresses or secrets."""
+"""A run and its scores as they may be published: without prompts, paths, secrets or group names."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy.orm.attributes import set_committed_value
 
+from factbench.plugin.contract import Dataset
 from factbench.plugin.privacy import (
     file_name,
     public_message,
@@ -13,10 +14,12 @@ from factbench.plugin.privacy import (
     public_value,
     public_values,
 )
+from factbench.plugin.registry import installed
 from factbench.store.models import Run, Score
 
 Json = Mapping[str, Any]
 _OF_A_RUN = ("settings", "provenance", "method", "warnings")
+_OF_A_SCORE = ("signature", "warnings", "slices")
 
 
 def public_run(run: Json) -> dict[str, Any]:
@@ -35,18 +38,25 @@ def public_score(score: Json, settings: Json) -> dict[str, Any]:
     return {
         "signature": public_signature(score["signature"]),
         "warnings": _warnings(score["warnings"], settings),
+        "slices": _slices(score["slices"], settings),
     }
+
+
+def has_public_groups(settings: Json) -> bool:
+    """Whether the run is on one of factbench's own datasets. Any other's groups may name a customer."""
+    offers = installed().offers(Dataset)
+    return any(o.package == "factbench" and o.plugin.name == settings["dataset"] for o in offers)
 
 
 def withhold(run: Run) -> None:
     """For as long as the run is in memory. Nothing is written."""
     scores = []
     for score in run.scores:
-        values = public_score({"signature": score.signature, "warnings": score.warnings}, run.settings)
+        values = public_score({name: getattr(score, name, None) for name in _OF_A_SCORE}, run.settings)
         if isinstance(score, Score):
             _set(score, values)
-        else:  # a plain row, as `all_runs` gives it
-            score = score._replace(**values)
+        else:  # a plain row, as `all_runs` gives it, which has no slices
+            score = score._replace(signature=values["signature"], warnings=values["warnings"])
         scores.append(score)
     _set(run, public_run({name: getattr(run, name) for name in _OF_A_RUN}) | {"scores": scores})
 
@@ -54,6 +64,12 @@ def withhold(run: Run) -> None:
 def _set(row: object, values: Json) -> None:
     for name, value in values.items():
         set_committed_value(row, name, value)
+
+
+def _slices(slices: Json | None, settings: Json) -> Json | None:
+    if not slices or "group" not in slices or has_public_groups(settings):
+        return slices
+    return {kind: parts for kind, parts in slices.items() if kind != "group"}
 
 
 def _settings(settings: Json) -> dict[str, Any]:

@@ -106,7 +106,7 @@ def test_no_system_gains_by_skipping_what_it_would_fail():
     assert "skipping 12 questions" in board["rows"][1]["scores"]["sound"]["why_unranked"]
     with pytest.raises(FactbenchError, match=r"(?s)^Run 4 of skipper fails, as it skipped 12 questions"):
         score(honest, skipper, fail_under=75)
-    with pytest.raises(FactbenchError, match="skipped or left empty 12 more of the 40 questions"):
+    with pytest.raises(FactbenchError, match="refused or left empty 12 more of the 40 questions"):
         score(answers("perfect"), file="old.jsonl")
         factbench.compare("perfect", "skipper", fail_if_worse=True)
 
@@ -365,7 +365,7 @@ def test_dropping_the_failed_samples_is_skipping():
     rows = without(answers("v1") * 3 + answers("v2") + answers("v2", range(15, 40)) * 2, "id")
     with pytest.raises(FactbenchError, match="of v2 fails, as it skipped 30 questions"):
         score(rows, fail_under=80)
-    with pytest.raises(FactbenchError, match="skipped or left empty 30 more of the 120"):
+    with pytest.raises(FactbenchError, match="refused or left empty 30 more of the 120"):
         factbench.compare("v1", "v2", fail_if_worse=True)
 
 
@@ -447,3 +447,36 @@ def test_a_system_that_pools_models_is_noticed(capsys):
     assert "several values of 'model'" not in capsys.readouterr().err
     score([row | {"model": row["topic"]} for row in rows])
     assert "several values of 'model'" in capsys.readouterr().err
+
+
+def test_refusing_does_not_pass_a_comparison_by_hallucination_rate():
+    careful, lazy = answers("careful", refused=range(4)), answers("lazy", refused=range(18))
+    score(answers("v1", wrong=range(4)), careful, lazy, metrics=["hallucination_rate"])
+    with pytest.raises(FactbenchError, match="refused or left empty 18 more of the 40 questions"):
+        factbench.compare("v1", "lazy", fail_if_worse=True)
+    factbench.compare("v1", "careful", fail_if_worse=True)  # it refuses only what v1 got wrong
+
+
+def test_a_false_claim_is_shown_before_a_refusal():
+    score(answers("v1"), answers("v2", wrong=[7], refused=[0, 1, 2]))
+    differing = factbench.compare("v1", "v2")["differences"]["examples"]
+    assert [example["second"]["fault"] for example in differing] == ["unsupported", "no answer", "no answer"]
+    assert [one["id"] for one in factbench.show("v2")["least_supported"]] == ["q7", "q0", "q1"]
+
+
+def test_people_s_labels_are_broken_down_too():
+    score([row | {"label": int(n % 2 == 0 or n < 20)} for n, row in enumerate(answers("v1"))])
+    parts = factbench.show(1, by=["topic"])["scores"]["human"]["slices"]["topic"]
+    assert [(part["label"], part["value"]) for part in parts] == [("a", 100), ("b", 50)]
+
+
+def test_the_names_of_groups_are_not_published():
+    rows = [row | {"topic": f"Acme {row['topic']}"} for row in answers("v1")]
+    score(rows, options={"dataset.group_column": "topic"})
+    for file in map(Path, ("public.db", "public.csv")):
+        factbench.export(file, without_text=True)
+        assert b"Acme" not in file.read_bytes()
+    factbench.export("whole.db")
+    factbench.import_runs("whole.db", db="public.db")
+    parts = factbench.show(1, db="public.db")["scores"]["sound"]["slices"]["group"]
+    assert [part["label"] for part in parts] == ["Acme a", "Acme b"]

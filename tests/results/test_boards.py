@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 
 import pytest
 
@@ -199,3 +200,10 @@ def test_a_paper_s_table_names_its_size_judge_and_test(data, cli, form):
         [caption] = [line for line in cli(*call, "--format", form).stdout.splitlines() if test in line]
         assert "80 examples" in caption and "Judged by overlap." in caption
         assert caption.startswith("Table: " if form == "markdown" else "\\caption{")
+
+
+def test_a_warning_says_which_of_a_metric_s_variants_it_is_about(data):
+    run(data, "copy", judge="overlap", options={"judge.chokes_on": "79"}, metrics=["factual"])
+    warnings = factbench.rescore(1, options={"judge.chokes_on": "7"})["warnings"]
+    counts = [re.match(r"With chokes_on=(.*): The judge overlap could not read (\d+)", w) for w in warnings]
+    assert [found.groups() for found in counts if found] == [("79", "1"), ("7", "17")]
