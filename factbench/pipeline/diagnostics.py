@@ -9,6 +9,10 @@ from factbench.plugin.values import Prediction
 
 SHOWN = 3
 FEW_SOURCES = 30
+_TOO_FEW = (
+    f"With fewer than {FEW_SOURCES} sources, a score is less sure than its interval says. "
+    "Score more examples before you rely on it."
+)
 _SENTENCE_END = re.compile(r"""[.!?…。！？؟।]["'”’)\]\s]*$""")
 
 
@@ -16,6 +20,8 @@ class Symptom(NamedTuple):
     message: str
     #: [position, sample] of outputs that show it.
     suspects: list[list[int]]
+    #: Whether any other system's outputs for these examples would have it too.
+    is_of_the_data: bool = False
 
 
 def examine(predictions: Sequence[Prediction]) -> Iterator[Symptom]:
@@ -48,7 +54,7 @@ def examine(predictions: Sequence[Prediction]) -> Iterator[Symptom]:
         if 2 * len(found := where(test)) > len(texts):
             yield symptom(what, found)
     if len({prediction.source for prediction in predictions}) < FEW_SOURCES:
-        yield Symptom(f"With fewer than {FEW_SOURCES} sources, the intervals are too narrow to rely on.", [])
+        yield Symptom(_TOO_FEW, [], is_of_the_data=True)
 
 
 def _loops(text: str) -> bool:

@@ -40,8 +40,12 @@ class Journal:
             self._said.add(warning)
             self.reporter.warn(warning)
 
-    def warn(self, warning: str) -> None:
-        self.say_once(warning)
+    def warn(self, warning: str, is_of_the_data: bool = False) -> None:
+        """What is wrong with the data is stored with each of a command's runs, and said for the first."""
+        if not (is_of_the_data and warning in self._told):
+            self.say_once(warning)
+        if is_of_the_data:
+            self._told.add(warning)
         if warning not in self.warnings:
             self.warnings.append(warning)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from factbench.data.file_dataset import FileDataset
 from factbench.pipeline import diagnostics, provenance
 from factbench.pipeline.generation import generate_parts
 from factbench.pipeline.plugin_context import PluginContext, Services
@@ -74,11 +75,18 @@ class Runner:
         }
         if self._run.split == splits.dataset.train_split:
             self._journal.warn("These scores are on the training split. Report them on a test split.")
-        elif shared:
-            share = f"{shared / sources:.0%}" if 100 * shared >= sources else "under 1%"
+            return
+        is_own, is_slight = isinstance(splits.dataset, FileDataset), 100 * shared < sources
+        if shared and (is_own or not is_slight):  # nobody can mend a public corpus's few repeats
+            share = "under 1%" if is_slight else f"{shared / sources:.0%}"
+            way_out = (
+                "Remove what the two splits share from one of them."
+                if is_own
+                else "Compare only systems that were trained on this same split."
+            )
             self._journal.warn(
                 f"{shared:,} of {counted(sources, 'evaluation source')} ({share}) "
-                f"{'is' if shared == 1 else 'are'} also in the training split."
+                f"{'is' if shared == 1 else 'are'} also in the training split. {way_out}"
             )
 
     def produce(self, system: Generator, reranking: Reranking | None) -> Outputs:
@@ -143,7 +151,7 @@ class Runner:
         self._doing, metrics = "Scoring", scoring_plan.metrics
         scorer = Scorer(self._services, self._examples, outputs, self._provenance.get("critics_used", ()))
         for symptom in diagnostics.examine(scorer.predictions):
-            self._journal.warn(symptom.message)
+            self._journal.warn(symptom.message, symptom.is_of_the_data)
             self._show(symptom.suspects, outputs)
         failures: dict[str, tuple[Exception, list[str]]] = {}
         try:

@@ -152,11 +152,11 @@ class NothingScored(Exception):
 
 
 def _of_empty_outputs(metric: Metric) -> str:
-    improve = "raise" if metric.higher_is_better else "lower"
+    """It names no metric, so that one warning stands for all."""
     cause = (
-        "Some outputs only stand for a blank, and are scored as text."  # one warning for all such metrics
+        "Some outputs only stand for a blank, and are scored as text."
         if metric.punishes_empty
-        else f"Outputs that are empty or say nothing can {improve} {metric.name}."
+        else "Outputs that are empty or say nothing can improve some scores."
     )
     return f"{cause} Where they might decide a score, the run gets no rank and passes no gate."
 

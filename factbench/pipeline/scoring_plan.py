@@ -132,7 +132,10 @@ class ScoringRequest:
             elif tell:
                 left_out[lack].append(metric.name)
         for lack, names in left_out.items():
-            Reporter().warn(f"Leaving out {', '.join(names)}: {'each' if names[1:] else 'it'} needs {lack}.")
+            message = f"Leaving out {', '.join(names)}: {'each' if names[1:] else 'it'} needs {lack}."
+            # Most files have no references, and nothing is wrong with that.
+            is_usual = not self._defaults.metrics and lack == lacking(["references"], examples)
+            Reporter().say(message) if is_usual else Reporter().warn(message)
         if not kept:
             raise UsageError("None of the dataset's default metrics applies here. Name one with --metric.")
         at_defaults: list[Plugin] = [

@@ -125,7 +125,10 @@ def test_an_example_without_records_is_unscored_by_a_metric_of_tables(tables):
 
 
 def test_leaks_are_reported_when_the_judge_learns(tmp_path):
-    leak = "3 of 10 evaluation sources (30%) are also in the training split."
+    leak = (
+        "3 of 10 evaluation sources (30%) are also in the training split. "
+        "Compare only systems that were trained on this same split."
+    )
     (tmp_path / "out.txt").write_text("Ada won .\n" * 10)
     assert leak in factbench.score("ledger", "out.txt", "mine")["warnings"]
     assert leak in factbench.run("reciter", "ledger")["warnings"]

@@ -169,7 +169,7 @@ def test_a_failed_output_is_scored_and_earns_nothing(data):
     scores = {name: (score["value"], score["n"]) for name, score in result["scores"].items()}
     assert scores == {"factual": (0, 80), "bleu": (0, 80), "contradiction": (100, 80)}
     assert "80 of 80 outputs are empty" in result["warnings"][0]
-    assert "can raise bleu" in result["warnings"][-1]
+    assert "can improve some scores" in result["warnings"][-1]
     assert result["suspect_outputs"] == ["", "", ""]
 
 
@@ -285,7 +285,7 @@ def test_evaluation_sources_in_the_training_split_are_reported(folder):
     leaked = [row | {"source": row["source"].upper()} for row in make_rows(3)]
     write_rows(folder / "train.jsonl", leaked + make_rows(5, 100))
     warning = run("parrot", folder)["warnings"][0]
-    assert warning == "3 of 40 evaluation sources (8%) are also in the training split."
+    assert warning.startswith("3 of 40 evaluation sources (8%) are also in the training split. Remove")
     assert factbench.show(1)["provenance"]["data"]["evaluation_sources_in_training"] == 3
 
 
