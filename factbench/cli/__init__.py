@@ -6,11 +6,13 @@ import sys
 import click
 
 from factbench.cli import authoring, browsing, checking, keeping, measuring, rating, scoring, sweeping
-from factbench.cli.failures import Commands
+from factbench.cli.grouping import CommandsByJob
 from factbench.cli.parameters import database, debug, plugins
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=CommandsByJob, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="factbench")
 @database
 @plugins
@@ -18,7 +20,13 @@ from factbench.cli.parameters import database, debug, plugins
 def main() -> None:
     """Measure whether a text generator sticks to the facts.
 
-    Start with `factbench demo`, or `factbench run --system fa_cvae --dataset mnli`.
+    \b
+    To start:
+      factbench check log.jsonl          # find a RAG log's unsupported claims
+      factbench leaderboard --published  # see the results that come with it
+      factbench demo                     # train and rank a few small systems
+
+    `factbench COMMAND --help` explains a command.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         if sys.stdout.isatty():

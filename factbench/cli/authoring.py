@@ -16,7 +16,7 @@ _STYLES = {"passed": "green", "skipped": "dim", "failed": "bold red"}
 
 @click.group()
 def plugin() -> None:
-    """Begin a plugin, or test one against the contract."""
+    """Begin a plugin of your own, or test one."""
 
 
 @plugin.command()

@@ -10,7 +10,7 @@ import click
 
 import factbench
 from factbench.cli import parameters
-from factbench.cli.board_views import print_boards
+from factbench.cli.board_formats import print_in_format
 from factbench.cli.parameters import chosen_database
 from factbench.cli.printing import print_json, print_line, print_to_stderr, printed_despite_a_gate
 from factbench.cli.run_views import print_comparison, print_details, print_runs
@@ -36,19 +36,53 @@ def _uncollected() -> Iterator[None]:
 @parameters.runs
 @parameters.names("--metric", "Show this metric's column alone. Repeatable.")
 @click.option("--published", is_flag=True, help="Add the rows that factbench's makers measured.")
+@click.option("--all-boards", is_flag=True, help="Add the published boards of other splits and limits.")
+@click.option("--all-rows", is_flag=True, help="Add the published variants: systems with other settings.")
+@click.option("--all-metrics", is_flag=True, help="Show every metric, not only the main ones.")
+@click.option("--all", "everything", is_flag=True, help="Hide no board, row or metric.")
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
-def leaderboard(form: str, **chosen: Any) -> None:
-    """Rank the finished runs, one board per set of examples."""
+def leaderboard(
+    form: str, all_boards: bool, all_rows: bool, all_metrics: bool, everything: bool, **chosen: Any
+) -> None:
+    """Rank the systems on each dataset.
+
+    A board ranks the runs that were scored on the same examples. All your own runs are shown, with their main
+    metrics. Of the published runs, each dataset shows its main board, with a row for each system.
+
+    The formats other than table hide nothing.
+    """
     with _uncollected():
-        boards = factbench.leaderboard(**chosen, db=chosen_database())
-    if not boards:
+        if form == "table":
+            shown = (everything or flag for flag in (all_boards, all_rows, all_metrics))
+            is_empty = not _print_leaderboard(*shown, **chosen)
+        else:
+            print_in_format(boards := factbench.leaderboard(**chosen, db=chosen_database()), form)
+            is_empty = not boards
+    if is_empty:
         from factbench.store import Database  # here, so that --help does not wait for SQLAlchemy
 
         path = Database(chosen_database()).path
-        lack = "has no such finished runs" if path.exists() else "does not exist"
-        print_to_stderr(f"{path} {lack}. Try `factbench demo` or --published, or name another with --db.")
-    print_boards(boards, form)
+        lack = "has no such finished runs" if path.exists() else "does not exist yet"
+        print_to_stderr(
+            f"{path} {lack}. --db names another database.\n"
+            "`factbench leaderboard --published` shows the runs that come with factbench.\n"
+            "`factbench demo` makes a few of your own."
+        )
+
+
+def _print_leaderboard(*showing: bool, **chosen: Any) -> bool:
+    """Returns whether there was a board."""
+    # Here, so that --help does not wait for SQLAlchemy.
+    from factbench.cli.board_views import print_overview
+    from factbench.results.boards import read_runs
+    from factbench.results.main_boards import Showing, overview
+    from factbench.store import Database
+
+    runs = read_runs(Database(chosen_database()), chosen["dataset"], chosen["runs"], chosen["published"])
+    found = overview(runs, chosen["sort"], chosen["metrics"], wanted := Showing(*showing))
+    print_overview(found, all_options=wanted.all_rows)
+    return bool(found.shown)
 
 
 @click.command()
@@ -89,7 +123,7 @@ def compare(form: str, **given: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def show(run: str, examples: int | None, by: Sequence[str], form: str) -> None:
-    """Show a run's scores, its least supported outputs, and how to repeat it.
+    """Show a run's scores, worst outputs and settings.
 
     RUN is an id, `last`, or a system's name for its newest run.
     """
@@ -108,9 +142,9 @@ def show(run: str, examples: int | None, by: Sequence[str], form: str) -> None:
 @parameters.database
 @parameters.output_format()
 def report(form: str, **given: Any) -> None:
-    """Write a site with the boards, the runs and every claim beside its evidence.
+    """Write web pages with each claim beside its evidence.
 
-    It opens from disk, with no server or network.
+    They also hold the boards and the runs. They open from disk, with no server or network.
     """
     result = factbench.report(**given, db=chosen_database())
     if form == "json":
@@ -125,25 +159,29 @@ def report(form: str, **given: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def list_(what: str | None, form: str) -> None:
-    """List the plugins with their options and defaults.
+    """List the plugins or the runs, or explain a metric.
 
-    WHAT narrows it to systems, critics, metrics, datasets or one plugin's name. `list runs` lists the runs.
+    WHAT is systems, critics, metrics, datasets or runs. A name, as in `list faithful`, explains that plugin
+    and its options.
     """
     if what == "runs":
         (print_json if form == "json" else print_runs)(factbench.list_runs(db=chosen_database()))
     elif form == "json":
         print_json(factbench.list_plugins(what))
     else:
-        from factbench.cli.plugin_views import print_plugins  # here, as it loads the registry
+        from factbench.cli.plugin_views import print_listing  # here, as it loads the registry
 
-        print_plugins(factbench.list_plugins(what))
+        print_listing(what)
 
 
 @click.command()
 @parameters.dataset
 @parameters.database
 def inputs(**arguments: Any) -> None:
-    """Print the ids, sources and any records to generate for, as JSON Lines."""
+    """Print a dataset's sources, for your system to write from.
+
+    Each line is a JSON object, with an id and any question, passages or records.
+    """
     for item in factbench.inputs(**arguments):
         click.echo(json.dumps(item))
 

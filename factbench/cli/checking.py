@@ -78,7 +78,7 @@ def check(
     form: str,
     **given: Any,
 ) -> None:
-    """Check a text against its source, claim by claim.
+    """Check texts against their sources, claim by claim.
 
     Give --source and --text, or a TABLE with the columns source and text, and perhaps question. The names
     that ragas and deepeval use work too. To try it: factbench check sample
@@ -123,7 +123,7 @@ def check(
 @parameters.database
 @parameters.output_format()
 def audit(form: str, **given: Any) -> None:
-    """Measure a critic against people's labels.
+    """Measure how well a judge agrees with people's labels.
 
     The files of QAGS and BEGIN are read as published. To try it: factbench audit --labels sample
     """

@@ -60,7 +60,7 @@ def fitted(
     return tables
 
 
-def print_columns(columns: Sequence[Column], terminal: Console) -> None:
+def print_columns(columns: Sequence[Column], terminal: Console, is_ruled: bool = True) -> None:
     def row(texts: Sequence[str], bold: Sequence[bool]) -> Iterator[Segment]:
         folded = [column.lines(text, terminal) for column, text in zip(columns, texts, strict=True)]
         for parts in zip_longest(*folded):
@@ -69,10 +69,9 @@ def print_columns(columns: Sequence[Column], terminal: Console) -> None:
             yield Segment.line()
 
     rule = "-" if terminal.options.ascii_only else "─"
-    segments = [
-        *row([c.heading for c in columns], [True] * len(columns)),
-        Segment(rule * width_of(columns) + "\n"),
-    ]
+    segments = list(row([c.heading for c in columns], [True] * len(columns)))
+    if is_ruled:
+        segments.append(Segment(rule * width_of(columns) + "\n"))
     for number, texts in enumerate(zip(*(column.cells for column in columns), strict=True)):
         segments += row(texts, [bool(column.bold) and column.bold[number] for column in columns])
     terminal.print(Segments(segments), crop=False)

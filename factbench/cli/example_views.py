@@ -38,7 +38,9 @@ def print_differences(differences: Differences) -> None:
     if differences["examples"]:
         print_line("\n" + differences_title(differences), "bold")
     for found in differences["examples"]:
-        gap = f": mean support {found['gap']:+.2f}" if differences["by"] == "support" else ""
+        # An output that makes no claim counts as 0, so its gap would read like a false claim's.
+        has_claims = found["first"]["makes_claim"] and found["second"]["makes_claim"]
+        gap = f": mean support {found['gap']:+.2f}" if differences["by"] == "support" and has_claims else ""
         _print_example(found, (), gap)
         _print_output(f"run {first}", found["first"], found["source"])
         if own := found["second_source"]:

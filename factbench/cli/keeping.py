@@ -10,6 +10,7 @@ import factbench
 from factbench.cli import parameters
 from factbench.cli.parameters import chosen_database
 from factbench.cli.printing import print_json, print_line, print_table
+from factbench.render.numbers import id_ranges
 from factbench.render.text_table import TextTable
 from factbench.results.types import Deleted, Exported, Imported
 from factbench.support.text import counted, one_line
@@ -33,9 +34,9 @@ _OUTCOMES = {
 @parameters.database
 @parameters.output_format()
 def export(runs: Sequence[str], out: str, without_text: bool, force: bool, form: str) -> None:
-    """Copy runs, by default all, to a new database, or write a row for each of their outputs.
+    """Copy runs to a new database, or their outputs to a table.
 
-    RUNS are ids, or systems' names for all their runs.
+    RUNS are ids, or systems' names for all their runs. By default, every run is copied.
     """
     _report(factbench.export(out, runs, without_text=without_text, force=force, db=chosen_database()), form)
 
@@ -62,7 +63,10 @@ def delete(runs: Sequence[str], form: str) -> None:
 @parameters.output_format()
 @click.pass_context
 def cache(ctx: click.Context, form: str) -> None:
-    """Show what is cached. `cache clear` deletes it."""
+    """Show or clear the cached models and verdicts.
+
+    `cache clear` deletes them.
+    """
     if ctx.invoked_subcommand:
         return
     held = factbench.show_cache()
@@ -99,7 +103,7 @@ def _report(outcome: Deleted | Exported | Imported, form: str) -> None:
         return
     for what, ids in cast(Mapping[str, list[int]], outcome).items():
         if ids:
-            print_line(f"{_OUTCOMES[what]} {counted(len(ids), 'run')}: {', '.join(map(str, ids))}.")
+            print_line(f"{_OUTCOMES[what]} {counted(len(ids), 'run')}: {id_ranges(ids)}.")
 
 
 COMMANDS = (export, import_, delete, cache)

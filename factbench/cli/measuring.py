@@ -7,10 +7,9 @@ import click
 
 import factbench
 from factbench.cli import parameters
-from factbench.cli.board_views import print_boards
+from factbench.cli.board_formats import print_in_format
 from factbench.cli.parameters import chosen_database
 from factbench.cli.printing import print_json, print_line
-from factbench.cli.run_views import print_run
 from factbench.plugin.options import DEFAULT_CANDIDATES, DEFAULT_PRESET
 from factbench.results.types import RunSummary
 from factbench.support.errors import RunFailed
@@ -32,7 +31,7 @@ _its_dataset = click.option("--dataset", help="Where the run's dataset is.  [def
 @parameters.database
 @parameters.output_format()
 def run(form: str, **arguments: Any) -> None:
-    """Train a system, generate, score and record the run."""
+    """Train or call a system, and score what it writes."""
     measure(factbench.run, arguments, form)
 
 
@@ -45,7 +44,7 @@ def run(form: str, **arguments: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def rescore(form: str, **arguments: Any) -> None:
-    """Score a run's stored outputs again, or by other metrics."""
+    """Score a run's outputs again, by any judge or metric."""
     measure(factbench.rescore, arguments, form)
 
 
@@ -77,18 +76,30 @@ def generate(form: str, **arguments: Any) -> None:
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
 def demo(device: str, form: str) -> None:
-    """Run a few systems on synthetic data and show their leaderboard."""
-    print_boards(factbench.demo(device=device, db=chosen_database()), form)
+    """Try a few systems on made-up data, and rank them."""
+    from factbench.cli.endings import end_with_boards  # here, so that --help does not wait for SQLAlchemy
+
+    earlier = {run["id"] for run in factbench.list_runs(db=chosen_database())}
+    boards = factbench.demo(device=device, db=chosen_database())
+    if form == "table":
+        ids = (run for board in boards for row in board["rows"] for run in row["runs"])
+        end_with_boards(boards, [run for run in ids if run not in earlier])
+    else:
+        print_in_format(boards, form)
 
 
 def measure(work: Callable[..., RunSummary], arguments: dict[str, Any], form: str) -> None:
-    groups = arguments["options"].get("dataset.group_column")
+    from factbench.cli.endings import end_run  # here, so that --help does not wait for SQLAlchemy
+
+    def show(run: RunSummary) -> None:
+        print_json(run) if form == "json" else end_run(run, arguments, is_rescored="run" in arguments)
+
     try:
-        print_run(work(**arguments, db=chosen_database()), form, groups)
+        show(work(**arguments, db=chosen_database()))
     except RunFailed as failure:
         kept = factbench.show(failure.run_id, examples=0, db=chosen_database())
         if kept["scores"]:
-            print_run(kept, form, groups)
+            show(kept)
         raise
 
 

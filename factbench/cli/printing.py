@@ -1,7 +1,7 @@
 """Printing. Every string goes through `Text`, so none is read as markup or obeyed by a terminal."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import click
@@ -54,6 +54,18 @@ def print_line(text: str = "", style: str = "") -> None:
 def print_wrapped(text: str, terminal: Console, style: str = "", indent: int = 0) -> None:
     for line in Text(one_line(text)).wrap(terminal, max(terminal.width - indent, 20)):
         terminal.print(Text((" " * indent + line.plain).rstrip(), style), soft_wrap=True)
+
+
+def print_sentences(sentences: Sequence[str], terminal: Console) -> None:
+    """As many on each line as fit there whole."""
+    lines: list[str] = []
+    for sentence in sentences:
+        if lines and cell_len(joined := f"{lines[-1]} {sentence}") <= terminal.width:
+            lines[-1] = joined
+        else:
+            lines.append(sentence)
+    for line in lines:
+        print_wrapped(line, terminal)
 
 
 def print_passage(label: str, text: str, terminal: Console | None = None, style: str = "") -> None:

@@ -32,7 +32,7 @@ _KEYS = "y yes, n no, l later, b back, q quit"  # none of them follows in a type
 @parameters.database
 @parameters.output_format()
 def rate(runs: Sequence[str], rater: str | None, form: str, **given: Any) -> None:
-    """Rate a sample of outputs by hand, blind to the run that wrote each.
+    """Rate outputs by hand, without seeing which run wrote them.
 
     Every answer is saved at once, and the same command goes on where you stopped.
     """

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import click
+from rich.console import Console
 
-from factbench.cli.board_views import print_boards
 from factbench.cli.curve_views import print_curves
 from factbench.cli.example_views import print_differences, print_examples
 from factbench.cli.printing import (
@@ -14,6 +14,7 @@ from factbench.cli.printing import (
     print_line,
     print_table,
     print_to_stderr,
+    print_wrapped,
 )
 from factbench.cli.slice_views import print_slices
 from factbench.render import run_wording as wording
@@ -28,7 +29,6 @@ from factbench.results.types import (
     RunHeading,
     RunRecord,
     RunSummary,
-    ScoredLog,
     ScoreKind,
 )
 from factbench.support.text import one_line
@@ -37,32 +37,7 @@ from factbench.support.text import one_line
 _SUSPECT_CHARACTERS = 200
 
 
-def print_run(run: RunSummary | RunRecord, form: str = "table", groups: str | None = None) -> None:
-    """`groups` names the column of groups, if the user did."""
-    if form == "json":
-        print_json(run)
-        return
-    _print_scores(run)
-    _print_variants(run["scores"])
-    if groups:
-        print_slices(run["scores"], "group", groups)
-
-
-def print_log(log: ScoredLog, form: str, groups: str | None) -> None:
-    if form == "json":
-        print_json(log)
-        return
-    for run in log["runs"]:
-        print_line(one_line(wording.run_title(run)), "bold")
-        for line in wording.run_notes(run):
-            print_line(one_line(line))
-        if groups:
-            print_slices(run["scores"], "group", groups)
-        print_line()
-    print_boards(log["boards"], form)
-
-
-def _print_scores(run: RunSummary | RunRecord) -> None:
+def print_scores(run: RunSummary | RunRecord) -> None:
     print_line(one_line(wording.run_title(run)), "bold")
     if run["scores"]:
         print_table(wording.scores_table(run))
@@ -71,7 +46,7 @@ def _print_scores(run: RunSummary | RunRecord) -> None:
 
 
 def print_details(run: RunDetails, by: Sequence[str] = ()) -> None:
-    _print_scores(run)
+    print_scores(run)
     for line in wording.agreement_notes(run["ratings"]):
         print_line(one_line(line))
     if not by:
@@ -129,10 +104,12 @@ def _print_deltas(comparison: Comparison) -> None:
     for line in wording.partly_scored(comparison):
         print_line(one_line(line))
     print_table(wording.deltas_table(comparison))
-    _print_variants(comparison["scores"])
+    print_variants(comparison["scores"])
+    if conclusion := wording.conclusion_of(comparison):
+        print_wrapped(conclusion, Console(highlight=False))
 
 
-def _print_variants(scores: Mapping[str, ScoreKind]) -> None:
+def print_variants(scores: Mapping[str, ScoreKind]) -> None:
     for note in variant_notes(scores):
         print_line(one_line(note))
 

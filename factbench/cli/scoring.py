@@ -7,8 +7,7 @@ import click
 import factbench
 from factbench.cli import parameters
 from factbench.cli.measuring import measure
-from factbench.cli.printing import printed_despite_a_gate
-from factbench.cli.run_views import print_log
+from factbench.cli.printing import print_json, printed_despite_a_gate
 from factbench.support.errors import UsageError
 
 _FORMS = "Give either a LOG, or --dataset, --outputs and --name."
@@ -29,7 +28,7 @@ _FORMS = "Give either a LOG, or --dataset, --outputs and --name."
 @parameters.database
 @parameters.output_format()
 def score(log: str | None, form: str, **arguments: Any) -> None:
-    """Score outputs that another program wrote.
+    """Score a log or a file of outputs, and record the runs.
 
     A LOG holds sources, outputs and perhaps questions. Each value of its column system or model becomes a
     run. For outputs in a file of their own, give --dataset, --outputs and --name instead.
@@ -45,6 +44,8 @@ def score(log: str | None, form: str, **arguments: Any) -> None:
 
 
 def _score_log(log: str, form: str, arguments: dict[str, Any]) -> None:
+    from factbench.cli.endings import end_log  # here, so that --help does not wait for SQLAlchemy
+
     for flag in ("dataset", "outputs", "split"):
         if arguments.pop(flag) is not None:
             raise UsageError(f"A LOG takes no --{flag}. {_FORMS}")
@@ -52,7 +53,7 @@ def _score_log(log: str, form: str, arguments: dict[str, Any]) -> None:
     given = parameters.with_file_options(arguments)
     printed_despite_a_gate(
         lambda: factbench.score_log(log, **given, db=parameters.chosen_database()),
-        lambda result: print_log(result, form, given["options"].get("dataset.group_column")),
+        lambda result: print_json(result) if form == "json" else end_log(result, given),
     )
 
 

@@ -31,7 +31,10 @@ _STATES = {"outdated": "left: its code has changed", "unscored": "left: only sco
 @parameters.database
 @parameters.output_format()
 def sweep(form: str, **given: Any) -> None:
-    """Make the runs of a suite, a TOML file. Finished runs are skipped."""
+    """Make all the runs that a TOML file lists.
+
+    That file is the SUITE. Finished runs are skipped.
+    """
     debug = bool(click.get_current_context().meta.get("debug"))
     result = factbench.sweep(**given, debug=debug, db=chosen_database())
     (print_json if form == "json" else _print_sweep)(result)

@@ -42,6 +42,11 @@ def definition(metric: str, registry: Registry | None = None) -> Definition:
     return Definition(summary, tuple(details))
 
 
+def defined(metric: str) -> str:
+    """Its name and summary, as they stand under a table."""
+    return f"{metric}: {definition(metric).summary}"
+
+
 def docstring_of(plugin: type[Plugin]) -> str:
     """Empty if its author wrote none."""
     text = inspect.cleandoc(plugin.__doc__ or "")

@@ -2,11 +2,11 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from factbench.plugin.options import DEFAULT_PRESET, as_typed
 from factbench.plugin.signatures import signature_parts, split_signature
-from factbench.render.numbers import judged_by, metric_label, with_margin, with_variants
+from factbench.render.numbers import id_ranges, judged_by, metric_label, with_margin, with_variants
 from factbench.render.text_table import Cell
 from factbench.results.types import Board, BoardRow, SystemSetup
 from factbench.support.text import counted, one_line
@@ -50,23 +50,27 @@ def is_shared(board: Board) -> bool:
     return any(row["n"] > board["n"] for row in board["rows"])
 
 
-def title_of(board: Board, boards: Sequence[Board]) -> str:
+def title_of(board: Board, boards: Sequence[Board], with_origin: bool = False) -> str:
+    """`with_origin` says so if all its rows are published."""
     own = board["dataset"], board["split"], board["n"]
     namesakes = sum((other["dataset"], other["split"], other["n"]) == own for other in boards)
     size = counted(board["n"], "shared question" if is_shared(board) else "example")
     size += f", hash {board['examples_hash'][:8]}" if namesakes > 1 else ""
     size += ", pooled references" if board["pooled_references"] else ""
+    size += ", published" if with_origin and all(row["published"] for row in board["rows"]) else ""
     verb = "ranked" if any(row["rank"] for row in board["rows"]) else "sorted"
     order = f", {verb} by {board['sort']}" if board["sort"] else ""
     return one_line(f"{board['dataset']} ({board['split']}, {size}){order}")
 
 
-def label_of(row: BoardRow, board: Board) -> str:
+def label_of(row: BoardRow, board: Board, with_origin: bool = True) -> str:
     namesakes = [other for other in board["rows"] if other["system"] == row["system"]]
     with_samples = len({other["samples"] for other in namesakes}) > 1
     parts = _traits(row, with_samples)
     if [_traits(other, with_samples) for other in namesakes].count(parts) > 1:
         parts.append(f"run {row['runs'][-1]}")
+    if row["published"] and not with_origin:
+        parts.remove("published")
     return label_with(row["system"], parts)
 
 
@@ -131,11 +135,14 @@ def notes_of(board: Board) -> Iterator[str]:
     return map(one_line, (*_of_questions(board), *_of_unranked_rows(board), *_of_columns(board)))
 
 
-def where_warnings_are(board: Board) -> str:
-    """Empty if there are none."""
-    warned = [str(row["runs"][-1]) for row in board["rows"] if row["has_warnings"] and not row["published"]]
-    named = f"{'runs' if warned[1:] else 'run'} {', '.join(warned)}"
-    return f"`factbench show` has warnings for {named}." if warned else ""
+def where_warnings_are(board: Board, told: Collection[int] = ()) -> str:
+    """Empty if there are none, but for the runs whose warnings the user was just `told`."""
+    newest = (row["runs"][-1] for row in board["rows"] if row["has_warnings"] and not row["published"])
+    if not (warned := [run for run in newest if run not in told]):
+        return ""
+    if warned[1:]:
+        return f"Runs {id_ranges(warned)} have warnings. `factbench show RUN` prints them."
+    return f"Run {warned[0]} has warnings. `factbench show {warned[0]}` prints them."
 
 
 def _of_questions(board: Board) -> Iterator[str]:

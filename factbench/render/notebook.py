@@ -1,7 +1,7 @@
 """Results that Jupyter displays as tables. They stay dicts and lists."""
 
 import html
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
 from factbench.checking.types import Audit, CheckedRow, CheckedTable, CheckedText
@@ -70,7 +70,7 @@ def _parts(result: object) -> Iterable[str]:
     return _audit(result) if is_a(result, Audit) else ()
 
 
-def _boards(boards: Sequence[Board]) -> Iterator[str]:
+def _boards(boards: Sequence[Board], told: Collection[int] = ()) -> Iterator[str]:
     for board in boards[:_MOST_BOARDS]:
         rows, names = board["rows"], board["metrics"]
         header = ["#", "system", "runs", *(board_wording.heading_of(name, board) for name in names)]
@@ -84,12 +84,12 @@ def _boards(boards: Sequence[Board]) -> Iterator[str]:
         yield _title(board_wording.title_of(board, boards))
         yield from _notes([board_wording.why_apart(board, boards)])
         yield from _table(TextTable.of(header, cells, range(3, len(header))), len(rows))
-        yield from _notes([*board_wording.notes_of(board), board_wording.where_warnings_are(board)])
+        yield from _notes([*board_wording.notes_of(board), board_wording.where_warnings_are(board, told)])
     yield from _notes([_cut_note(_MOST_BOARDS, len(boards), "board"), board_wording.legend("*")])
 
 
 def _log(log: ScoredLog) -> Iterator[str]:
-    yield from _boards(log["boards"])
+    yield from _boards(log["boards"], told=[run["id"] for run in log["runs"]])
     notes = [f"{run['system']}: {note}" for run in log["runs"] for note in run_wording.run_notes(run)]
     yield from _notes([*notes, *_warnings(log["warnings"])])
 

@@ -1,12 +1,15 @@
 """Numbers, metrics and judges as every table names them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from factbench.checking.types import Gain
 from factbench.plugin.options import as_typed
 from factbench.plugin.signatures import judge_name, split_signature
 from factbench.results.types import ComparedScore, ScoreKind, ScoreValue
 from factbench.support.text import counted
+
+_MOST_IN_A_ROW, _MOST_RANGES = 3, 10
 
 
 def number(value: float, sign: str = "") -> str:
@@ -52,6 +55,19 @@ def with_variants(scores: Mapping[str, ScoreKind]) -> list[str]:
 
 def variant_notes(scores: Mapping[str, ScoreKind]) -> list[str]:
     return [f"{name}: {scores[name]['signature']}" for name in with_variants(scores)]
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def id_ranges(ids: Iterable[int]) -> str:
+    """As in "1 to 130, 133, 134". Many scattered ids are cut short."""
+    parts = []
+    for _, run in groupby(enumerate(sorted(ids)), key=lambda pair: pair[1] - pair[0]):
+        own = [str(one) for _, one in run]
+        parts += [f"{own[0]} to {own[-1]}"] if len(own) > _MOST_IN_A_ROW else own
+    return ", ".join(parts[:_MOST_RANGES]) + (" and more" if parts[_MOST_RANGES:] else "")
 
 
 def shortened(text: str, most: int) -> str:

@@ -18,6 +18,9 @@ from factbench.results.types import (
 )
 from factbench.support.text import counted
 
+#: As `stats.significance` has it, which would load NumPy for --help.
+_ALPHA = 0.05
+
 
 def run_title(run: RunHeading) -> str:
     seed = "" if run["seed"] is None else f", seed {run['seed']}"
@@ -112,7 +115,7 @@ def deltas_table(comparison: Comparison) -> TextTable:
             metric_label(name, score),
             number(score["first"]),
             number(score["second"]),
-            Cell(number(score["delta"], "+"), bold=score["p"] < 0.05),
+            Cell(number(score["delta"], "+"), bold=score["p"] < _ALPHA),
             interval(score, "+"),
             p_value(score["p"]),
         ]
@@ -120,6 +123,24 @@ def deltas_table(comparison: Comparison) -> TextTable:
     ]
     return TextTable.of(
         ["metric", "first", "second", "delta", "95% interval", "p"], rows, figures=range(1, 6)
+    )
+
+
+def conclusion_of(comparison: Comparison) -> str:
+    """What the test says of the first score that has a direction. Empty if none has one."""
+    directed = (pair for pair in comparison["scores"].items() if pair[1]["higher_is_better"] is not None)
+    name, score = next(directed, ("", None))
+    if score is None:
+        return ""
+    first, second = (
+        side["system"] if comparison["first"]["system"] != comparison["second"]["system"] else f"the {place}"
+        for place, side in (("first", comparison["first"]), ("second", comparison["second"]))
+    )
+    if score["p"] >= _ALPHA:
+        return f"By {name}, the gap between {first} and {second} may be chance: p is not under {_ALPHA}."
+    outcome = "better" if (score["delta"] > 0) == score["higher_is_better"] else "worse"
+    return (
+        f"By {name}, {second} is {outcome} than {first}. With p under {_ALPHA}, chance is an unlikely cause."
     )
 
 

@@ -108,6 +108,10 @@ def main_scores(scores: Mapping[str, ScoreKind], first: str | None, asked: Colle
     return [name for name in scores if name in main or name in asked]
 
 
+def columns_of_metrics(scores: Mapping[str, ScoreKind], metrics: Collection[str]) -> list[str]:
+    return [name for name, score in scores.items() if score["metric"] in metrics]
+
+
 def _is_kin(metric: str, shown: str) -> bool:
     """Whether it is named after the other, as `bleu1` is after `bleu2`, or `factual_lift` after `factual`."""
     return metric == shown or bool(re.match(re.escape(shown.rstrip("0123456789")) + "(?![a-z])", metric))

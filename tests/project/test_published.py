@@ -80,7 +80,7 @@ def test_published_rows_stand_beside_the_users_own_and_are_ranked_with_them(cli,
     rows = [(board["dataset"], row["system"], row["published"]) for board in boards for row in board["rows"]]
     assert ("data.jsonl", "first_words", False) in rows and ("mnli", "fa_cvae", True) in rows
     assert {board["dataset"] for board in factbench.leaderboard("rotowire", published=True)} == {"rotowire"}
-    assert "template (published)" in cli("leaderboard", "--published", "--dataset", "rotowire").stdout
+    assert "examples, published)" in cli("leaderboard", "--published", "--dataset", "rotowire").stdout
     chosen = factbench.leaderboard("rotowire", runs=["template", "gold"], published=True)
     assert {tuple(row["system"] for row in board["rows"]) for board in chosen} == {("template", "gold")}
     twice = factbench.leaderboard(published=True, db=ROOT / "results.db")
