@@ -13,7 +13,7 @@ from factbench.support.errors import FactbenchError, UsageError
 _MARK = b'<meta name="generator" content="factbench">'
 _DRAFT = ".factbench-draft-"
 _OWN_FILE = re.compile(
-    r"index\.html|(run|examples)-\d+\.html|assets/factbench[-\w]*\.(css|js)"
+    r"index\.html|(run|examples)-\d+\.html|board-[0-9a-f]{32}\.html|assets/factbench[-\w]*\.(css|js)"
     r"|plots/[0-9a-f]{32}\.svg|text/(run-\d+|board-[0-9a-f]+)\.js"
 )
 

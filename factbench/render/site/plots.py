@@ -1,11 +1,11 @@
 """Plots as SVG files. Series differ in marker and line as well as in colour."""
 
+import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from textwrap import shorten
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -13,34 +13,80 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from factbench.render.board_wording import heading_of, label_of
-from factbench.results.types import Board, Curve, ScoreValue
+from factbench.render.site.glossary import curve_meaning
+from factbench.results.types import BoardRow, Curve, ScoreValue
 from factbench.support.digest import digest
 
-#: Upright and across. Of the names across, the first that a board has.
+
+class _TradeOff(NamedTuple):
+    title: str
+    upright: str
+    #: The first of these that a board has.
+    across: Sequence[str]
+    reading: str
+
+
 _TRADE_OFFS = (
-    ("factual", ["copy_rate"]),
-    ("factual", ["self_bleu2", "distinct2", "distinct1"]),
-    ("rg_precision", ["rg_count"]),
+    _TradeOff(
+        "Support against copying",
+        "factual",
+        ["copy_rate"],
+        "Top left is best: supported by the source, and in the system's own words.",
+    ),
+    _TradeOff(
+        "Accuracy against number of facts",
+        "rg_precision",
+        ["rg_count"],
+        "Top right is best: many facts, which the table confirms.",
+    ),
+    _TradeOff(
+        "Support against variety",
+        "factual",
+        ["self_bleu2", "distinct2", "distinct1"],
+        "It shows whether a system gains support by writing alike outputs.",
+    ),
 )
+_AXES = {
+    "factual": "support",
+    "copy_rate": "copying",
+    "rg_precision": "accuracy",
+    "rg_count": "number of facts",
+    "self_bleu2": "likeness of the outputs",
+    "distinct2": "variety of word pairs",
+    "distinct1": "variety of words",
+}
 MOST_SERIES = 24
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS, _LINES = "os^DvP*X<>hp", ("-", "--", "-.", ":")
+_GREY = "#57606a"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "factbench",
+    "savefig.transparent": True,  # for the dark theme
     "text.parse_math": False,
-    "font.size": 10,
+    "font.size": 9,
+    "axes.edgecolor": _GREY,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
+    "xtick.color": _GREY,
+    "ytick.color": _GREY,
 }
+# In inches. The width is about a phone's.
+_WIDTH, _HEIGHT, _LEGEND_LINE = 4.0, 2.9, 0.185
+_PIXELS_AN_INCH = 96
 
 
 class Plot(NamedTuple):
     file: str
     title: str
+    caption: str
+    #: In pixels, so that the page does not shift as it loads.
+    width: int
+    height: int
+    #: Those on its axes.
+    metrics: Sequence[str] = ()
 
 
 @contextmanager
@@ -56,54 +102,62 @@ def plotting(folder: Path) -> Iterator["Plotter"]:
 class Plotter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._drawn: dict[str, Plot] = {}
 
-    def trade_offs(self, board: Board) -> Iterator[Plot]:
-        for upright, choices in _TRADE_OFFS:
-            across = next((name for name in choices if name in board["metrics"]), "")
-            rows = [
-                (n, row) for n, row in enumerate(board["rows"]) if {upright, across} <= row["scores"].keys()
+    def trade_offs(self, rows: Sequence[BoardRow], labels: Sequence[str]) -> Iterator[Plot]:
+        """The one that says most about faithfulness comes first."""
+        present = {name for row in rows for name in row["scores"]}
+        for kind in _TRADE_OFFS:
+            across = next((name for name in kind.across if name in present), "")
+            points = [
+                (number, label, row["reference_row"], row["scores"][across], row["scores"][kind.upright])
+                for number, (label, row) in enumerate(zip(labels, rows, strict=True))
+                if {kind.upright, across} <= row["scores"].keys()
             ]
-            if not rows:
+            if not points:
                 continue
-            references = [item for item in rows[MOST_SERIES:] if item[1]["reference_row"]]
-            shown = rows[:MOST_SERIES] + references
-            axes, series = _axes(heading_of(across, board), heading_of(upright, board)), []
-            for number, row in shown:
-                x, y = row["scores"][across], row["scores"][upright]
-                fill = "white" if row["reference_row"] else None
-                style = _style(number, markerfacecolor=fill, linestyle="none", elinewidth=0.8)
-                drawn = axes.errorbar(x["value"], y["value"], _reach(y), _reach(x), **style)
-                series.append((drawn.lines[0], label_of(row, board)))
-            part = f", for the first {MOST_SERIES} rows" if len(shown) < len(rows) else ""
-            yield self._with_legend(
-                axes, series, f"{upright} against {across}, with 95% intervals{part}", board
-            )
+            shown = points[:MOST_SERIES] + [point for point in points[MOST_SERIES:] if point[2]]
+            part = f" It has the first {MOST_SERIES} rows." if len(shown) < len(points) else ""
+            caption = f"{kind.reading} The lines span 95% intervals.{part}"
+            if (key := digest([kind.title, caption, shown])) not in self._drawn:
+                axes, series = _axes(*(f"{_AXES[name]} ({name})" for name in (across, kind.upright))), []
+                for number, label, is_reference, x, y in shown:
+                    fill = "white" if is_reference else None
+                    style = _style(number, markerfacecolor=fill, linestyle="none", elinewidth=0.7)
+                    drawn = axes.errorbar(x["value"], y["value"], _reach(y), _reach(x), **style)
+                    series.append((drawn.lines[0], label))
+                plot = self._with_legend(axes, series, key, kind.title, caption)
+                self._drawn[key] = plot._replace(metrics=(kind.upright, across))
+            yield self._drawn[key]
 
-    def curves_together(self, name: str, board: Board, curves: Mapping[int, Curve]) -> Plot:
+    def curves_together(self, name: str, curves: Mapping[int, Curve], labels: Sequence[str]) -> Plot:
         """`curves` are by the index of the board's row."""
+        shown = [(number, labels[number], points) for number, points in list(curves.items())[:MOST_SERIES]]
         axes, series = _axes("step", name), []
-        for number, points in list(curves.items())[:MOST_SERIES]:
+        for number, label, points in shown:
             style = _style(number, markersize=4, markevery=max(len(points) // 6, 1), linewidth=1.2)
             [line] = axes.plot(*_coordinates(points), **style)
-            series.append((line, label_of(board["rows"][number], board)))
-        return self._with_legend(axes, series, f"{name}, for each row's first seed", board)
+            series.append((line, label))
+        caption = f"{name}, for each row's first seed."
+        return self._with_legend(axes, series, digest([name, shown]), curve_meaning(name), caption)
 
     def curve(self, name: str, points: Curve) -> Plot:
         """Runs that share a checkpoint share the file."""
-        file = f"plots/{digest(points)}.svg"
+        file, axes = f"plots/{digest(points)}.svg", self._small_axes
         if not (self._folder / file).exists():
-            axes = self._small_axes
             axes.lines[0].set(data=_coordinates(points), marker="." if len(points) < 30 else "")
             axes.relim()
             axes.autoscale_view()
-            _save(axes, self._folder / file)
+            _figure(axes).savefig(self._folder / file, format="svg", metadata={"Date": None})
         gaps = sum(value is None for _, value in points)
-        return Plot(file, name + (f" (NaN or infinite at {gaps:,} of its steps)" if gaps else ""))
+        own = name.rpartition("/")[2] + (f" (NaN or infinite at {gaps:,} of its steps)" if gaps else "")
+        title, caption = (meaning, own) if (meaning := curve_meaning(name)) else (own, "")
+        return Plot(file, title, caption, *_pixels(axes))
 
     @cached_property
     def _small_axes(self) -> Axes:
         """Drawn on again and again, since making a figure costs more than saving it."""
-        axes = Figure(figsize=(3.2, 1.9)).add_axes((0.19, 0.14, 0.75, 0.8))
+        axes = Figure(figsize=(2.8, 1.6)).add_axes((0.19, 0.15, 0.75, 0.8))
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(3))
         # Fixed places spare Matplotlib the measuring of every tick for labels that are not there.
@@ -113,27 +167,35 @@ class Plotter:
         axes.plot([], [], color=_COLOURS[0], linewidth=1.2)
         return axes
 
-    def _with_legend(self, axes: Axes, series: Sequence[tuple[Any, str]], title: str, board: Board) -> Plot:
-        labels = [shorten(label, 64, placeholder=" …") for _, label in series]
-        columns = 3 if max(map(len, labels)) < 14 else 2 if max(map(len, labels)) < 26 else 1
-        handles = [handle for handle, _ in series]
-        axes.legend(
-            handles,
+    def _with_legend(
+        self, axes: Axes, series: Sequence[tuple[Any, str]], key: str, title: str, caption: str
+    ) -> Plot:
+        labels = [label if len(label) <= 56 else f"{label[:55]}…" for _, label in series]
+        columns = 3 if max(map(len, labels)) < 13 else 2 if max(map(len, labels)) < 23 else 1
+        below = _LEGEND_LINE * math.ceil(len(labels) / columns) + 0.1
+        figure, height = _figure(axes), _HEIGHT + below
+        figure.set_size_inches(_WIDTH, height)
+        axes.set_position((0.15, (below + 0.48) / height, 0.81, (_HEIGHT - 0.56) / height))
+        figure.legend(
+            [handle for handle, _ in series],
             labels,
             loc="upper left",
-            bbox_to_anchor=(-0.12, -0.17),
+            bbox_to_anchor=(0, below / height),
+            borderaxespad=0,
             ncols=columns,
+            columnspacing=1,
+            handletextpad=0.3,
             frameon=False,
-            fontsize=9,
+            fontsize=8.5,
         )
-        file = f"plots/{digest([board['examples_hash'], title])}.svg"
-        _save(axes, self._folder / file, bbox_inches="tight")
-        return Plot(file, title)
+        figure.savefig(self._folder / (file := f"plots/{key}.svg"), format="svg", metadata={"Date": None})
+        return Plot(file, title, caption, *_pixels(axes))
 
 
 def _axes(across: str, upright: str) -> Axes:
-    axes = Figure(figsize=(4.8, 3.4)).add_subplot(xlabel=across, ylabel=upright, axisbelow=True)
+    axes = Figure().add_subplot(xlabel=across, ylabel=upright, axisbelow=True)
     axes.grid(color="#e4e4e4")
+    axes.locator_params(nbins=5)
     return axes
 
 
@@ -150,6 +212,11 @@ def _coordinates(points: Curve) -> tuple[list[int], list[float]]:
     return [step for step, _ in points], [float("nan") if value is None else value for _, value in points]
 
 
-def _save(axes: Axes, path: Path, **more: Any) -> None:
+def _figure(axes: Axes) -> Figure:
     assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(path, format="svg", metadata={"Date": None}, **more)
+    return axes.figure
+
+
+def _pixels(axes: Axes) -> tuple[int, int]:
+    width, height = _figure(axes).get_size_inches() * _PIXELS_AN_INCH
+    return round(width), round(height)

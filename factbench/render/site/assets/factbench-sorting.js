@@ -1,21 +1,37 @@
 // A heading's button sorts its table: best first, and then the other way. Empty cells stay last.
 "use strict";
 
-for (const button of document.querySelectorAll("table.sortable thead button")) {
-  button.addEventListener("click", () => {
-    const heading = button.parentElement;
-    const body = heading.closest("table").tBodies[0];
-    const flipped = { ascending: "descending", descending: "ascending" };
-    const direction = flipped[heading.ariaSort] ?? heading.dataset.first ?? "ascending";
-    for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? direction : null;
+for (const table of document.querySelectorAll("table.sortable")) {
+  const headings = [...table.querySelectorAll("th[data-column]")];
+  const [body] = table.tBodies;
+  const asWritten = [...body.rows];
 
-    const sign = direction === "ascending" ? 1 : -1;
-    const cells = [...body.rows].map((row) => row.cells[heading.cellIndex]);
-    cells.sort((one, other) => {
+  // In the address, a column's name comes after "up:" or "down:".
+  const keyOf = (heading, direction) => `${direction === "ascending" ? "up" : "down"}:${heading.dataset.column}`;
+
+  const show = () => {
+    const asked = address.get(table.id);
+    for (const heading of headings) {
+      heading.ariaSort = ["ascending", "descending"].find((way) => keyOf(heading, way) === asked) ?? null;
+    }
+    const heading = headings.find((one) => one.ariaSort);
+    const sign = heading?.ariaSort === "ascending" ? 1 : -1;
+    const compare = (...rows) => {
+      const [one, other] = rows.map((row) => row.cells[heading.cellIndex]);
       const [a, b] = [one.dataset.value, other.dataset.value];
-      if (a === undefined) return sign * one.textContent.localeCompare(other.textContent);
+      if (a === undefined) return sign * one.textContent.localeCompare(other.textContent, "en", { numeric: true });
       return a === "" || b === "" ? (a === "") - (b === "") : sign * (a - b);
+    };
+    const rows = heading ? [...asWritten].sort(compare) : asWritten;
+    if (rows.some((row, place) => row !== body.rows[place])) body.append(...rows);
+  };
+
+  for (const heading of headings) {
+    heading.querySelector(".sort").addEventListener("click", () => {
+      const flipped = { ascending: "descending", descending: "ascending" };
+      address.set({ [table.id]: keyOf(heading, flipped[heading.ariaSort] ?? heading.dataset.first ?? "ascending") });
+      show();
     });
-    body.append(...cells.map((cell) => cell.parentElement));
-  });
+  }
+  address.follow(show);
 }
