@@ -20,6 +20,7 @@ ROWS = {
     "start": "store",
     "leaderboard": "store",
     "report": "store",
+    "report_scaling": "large_report",
     "training": "training",
     "generation": "generation",
     "endpoint": "endpoint",
