@@ -476,6 +476,10 @@ def test_the_names_of_groups_are_not_published():
     for file in map(Path, ("public.db", "public.csv")):
         factbench.export(file, without_text=True)
         assert b"Acme" not in file.read_bytes()
+    factbench.report("site", without_text=True)
+    assert not any("Acme" in page.read_text("utf-8") for page in Path("site").glob("*.html"))
+    with pytest.raises(factbench.UsageError, match="--without-text hides"):
+        factbench.report("site", by=["topic"], without_text=True)
     factbench.export("whole.db")
     factbench.import_runs("whole.db", db="public.db")
     parts = factbench.show(1, db="public.db")["scores"]["sound"]["slices"]["group"]

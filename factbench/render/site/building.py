@@ -23,7 +23,7 @@ from factbench.results.types import Report
 from factbench.store import Database, Run, queries
 from factbench.store.withholding import withhold
 from factbench.support.digest import digest
-from factbench.support.errors import FactbenchError, unknown
+from factbench.support.errors import FactbenchError, UsageError, unknown
 from factbench.support.progress import Reporter
 
 
@@ -35,6 +35,11 @@ def write_site(
     without_text: bool,
     by: Sequence[str],
 ) -> Report:
+    if by and without_text:
+        raise UsageError(
+            "--by shows the values of a column, such as customers' names, and --without-text hides those. "
+            "Leave one of the two out."
+        )
     asked = queries.each_of(run_names)
     with database.reading() as session:
         chosen = choose_runs(session, asked, dataset)
