@@ -9,7 +9,7 @@ from factbench.cli.next_steps import command
 from factbench.cli.printing import print_sentences, print_wrapped
 from factbench.plugin.definitions import defined
 from factbench.render import board_wording as wording
-from factbench.render.overview_wording import hidden_in, is_all_published, marks_of, short_label
+from factbench.render.overview_wording import hidden_in, is_all_published, marks_of, short_labels
 from factbench.results.main_boards import Overview, columns_of_metrics, with_main_columns
 from factbench.results.types import Board
 
@@ -56,7 +56,7 @@ def _print_rows(board: Board, terminal: Console, all_options: bool, is_ruled: bo
     """Metrics that do not fit the terminal's width go on in another table."""
     rows, width = board["rows"], terminal.width
     ranks = Column("#", list(map(wording.rank_of, rows)))
-    labels = Column("system", [short_label(row, board, all_options) for row in rows])
+    labels = Column("system", short_labels(board, all_options))
     runs = Column("runs", list(map(wording.runs_of, rows))).within(max(width // 7, 8))
     figures = [_figures(board, name) for name in board["metrics"]]
     ids = [] if is_all_published(board) else [runs]

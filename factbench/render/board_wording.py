@@ -1,7 +1,7 @@
 """A leaderboard's titles, labels and figures, the same in every format."""
 
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from factbench.plugin.options import DEFAULT_PRESET, as_typed
@@ -63,15 +63,39 @@ def title_of(board: Board, boards: Sequence[Board], with_origin: bool = False) -
     return one_line(f"{board['dataset']} ({board['split']}, {size}){order}")
 
 
-def label_of(row: BoardRow, board: Board, with_origin: bool = True) -> str:
-    namesakes = [other for other in board["rows"] if other["system"] == row["system"]]
-    with_samples = len({other["samples"] for other in namesakes}) > 1
-    parts = _traits(row, with_samples)
-    if [_traits(other, with_samples) for other in namesakes].count(parts) > 1:
-        parts.append(f"run {row['runs'][-1]}")
-    if row["published"] and not with_origin:
-        parts.remove("published")
-    return label_with(row["system"], parts)
+class Labels:
+    """Tells the rows of one board apart. It reads the board once, so make one for all its rows."""
+
+    def __init__(self, board: Board) -> None:
+        self._samples: dict[str, set[int]] = defaultdict(set)
+        for row in board["rows"]:
+            self._samples[row["system"]].add(row["samples"])
+        self._alike = Counter((row["system"], *self._traits(row)) for row in board["rows"])
+
+    def of(self, row: BoardRow, with_origin: bool = True) -> str:
+        parts = self._traits(row)
+        if self._alike[row["system"], *parts] > 1:
+            parts.append(f"run {row['runs'][-1]}")
+        if row["published"] and not with_origin:
+            parts.remove("published")
+        return label_with(row["system"], parts)
+
+    def of_run(self, row: BoardRow, run_id: int) -> str:
+        return self.of({**row, "runs": [run_id]})
+
+    def _traits(self, row: BoardRow) -> list[str]:
+        parts = traits_of(row)
+        if len(self._samples[row["system"]]) > 1:
+            parts.append(counted(row["samples"], "sample"))
+        if len(row["runs"]) > 1:
+            parts.append(f"{len(row['runs'])} seeds")
+        if row["other_code"]:
+            parts.append("other code")
+        if row["self_judged"]:
+            parts.append("self-judged")
+        if row["published"]:
+            parts.append("published")
+        return parts
 
 
 def setup_of(row: SystemSetup, *more: str) -> str:
@@ -89,21 +113,6 @@ def traits_of(row: SystemSetup) -> list[str]:
     if row["rerank"]:
         parts.append(rerank_of(row))
     return parts + [f"{k}={'none' if v is None else as_typed(v)}" for k, v in row["options"].items()]
-
-
-def _traits(row: BoardRow, with_samples: bool) -> list[str]:
-    parts = traits_of(row)
-    if with_samples:
-        parts.append(counted(row["samples"], "sample"))
-    if len(row["runs"]) > 1:
-        parts.append(f"{len(row['runs'])} seeds")
-    if row["other_code"]:
-        parts.append("other code")
-    if row["self_judged"]:
-        parts.append("self-judged")
-    if row["published"]:
-        parts.append("published")
-    return parts
 
 
 def rerank_of(row: SystemSetup) -> str:
@@ -147,17 +156,19 @@ def where_warnings_are(board: Board, told: Collection[int] = ()) -> str:
 
 def _of_questions(board: Board) -> Iterator[str]:
     if is_shared(board):
-        counts = ", ".join(f"{label_of(row, board)} {row['n']:,}" for row in board["rows"])
+        labels = Labels(board)
+        counts = ", ".join(f"{labels.of(row)} {row['n']:,}" for row in board["rows"])
         yield f"These systems answered different questions: {counts}. `factbench show` scores all of a run's"
 
 
 def _of_unranked_rows(board: Board) -> Iterator[str]:
+    labels = Labels(board)
     for row in board["rows"]:
         barred = defaultdict(list)
         for name, score in row["scores"].items():
             barred[score["why_unranked"]].append(name)
         for why in filter(None, barred):
-            yield f"{label_of(row, board)} has no rank by {', '.join(barred[why])}, as {why}"
+            yield f"{labels.of(row)} has no rank by {', '.join(barred[why])}, as {why}"
     sort = board["sort"]
     lacking = [row for row in board["rows"] if sort not in row["scores"] and not row["reference_row"]]
     if sort and lacking:

@@ -72,11 +72,11 @@ def _parts(result: object) -> Iterable[str]:
 
 def _boards(boards: Sequence[Board], told: Collection[int] = ()) -> Iterator[str]:
     for board in boards[:_MOST_BOARDS]:
-        rows, names = board["rows"], board["metrics"]
+        rows, names, labels = board["rows"], board["metrics"], board_wording.Labels(board)
         header = ["#", "system", "runs", *(board_wording.heading_of(name, board) for name in names)]
         cells: list[list[str | Cell]] = [
             [
-                *(board_wording.rank_of(row), board_wording.label_of(row, board), board_wording.runs_of(row)),
+                *(board_wording.rank_of(row), labels.of(row), board_wording.runs_of(row)),
                 *(_starred(board_wording.figure_of(row, name)) for name in names),
             ]
             for row in rows[:_MOST_ROWS]

@@ -1,8 +1,9 @@
 """What a terminal prints around its boards: short labels, what the marks mean, and what is hidden."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from factbench.render.board_wording import label_of, label_with
+from factbench.render.board_wording import Labels, label_with
 from factbench.render.numbers import listed
 from factbench.results.main_boards import Overview
 from factbench.results.types import Board, BoardRow
@@ -15,13 +16,19 @@ def is_all_published(board: Board) -> bool:
     return all(row["published"] for row in board["rows"])
 
 
-def short_label(row: BoardRow, board: Board, all_options: bool) -> str:
+def short_labels(board: Board, all_options: bool) -> list[str]:
     """Where all rows are published, the board's title says so for them."""
-    is_alone = [other["system"] for other in board["rows"]].count(row["system"]) == 1
-    is_marked = row["published"] and not is_all_published(board)
-    if row["published"] and is_alone and len(row["options"]) > _MOST_OPTIONS and not all_options:
-        return label_with(row["system"], [counted(len(row["options"]), "option"), *["published"] * is_marked])
-    return label_of(row, board, with_origin=is_marked)
+    labels, with_origin = Labels(board), not is_all_published(board)
+    namesakes = Counter(row["system"] for row in board["rows"])
+
+    def label(row: BoardRow) -> str:
+        is_long = len(row["options"]) > _MOST_OPTIONS and not all_options
+        if row["published"] and is_long and namesakes[row["system"]] == 1:
+            options = counted(len(row["options"]), "option")
+            return label_with(row["system"], [options, *["published"] * with_origin])
+        return labels.of(row, with_origin)
+
+    return list(map(label, board["rows"]))
 
 
 def marks_of(boards: Sequence[Board]) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from factbench.render.board_wording import (
+    Labels,
     caption_of,
     figure_of,
     heading_of,
-    label_of,
     rank_of,
     setup_of,
 )
@@ -88,8 +88,9 @@ class PaperTable(NamedTuple):
 
 def board_table(board: Board, boards: Sequence[Board]) -> PaperTable:
     header = ["Rank", "System", *(heading_of(name, board) for name in board["metrics"])]
+    labels = Labels(board)
     rows = [
-        [Cell(rank_of(row)), Cell(label_of(row, board)), *(figure_of(row, name) for name in board["metrics"])]
+        [Cell(rank_of(row)), Cell(labels.of(row)), *(figure_of(row, name) for name in board["metrics"])]
         for row in board["rows"]
     ]
     return PaperTable(caption_of(board, boards, "Bold"), TextTable(header, rows, range(2, len(header))))

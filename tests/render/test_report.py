@@ -6,8 +6,7 @@ import pytest
 
 import factbench
 from factbench import FactbenchError
-from factbench.render.board_wording import label_of
-from factbench.render.site.labels import Labels
+from factbench.render.board_wording import Labels
 from helpers import ROOT, WORDS
 
 
@@ -134,11 +133,16 @@ def test_a_run_s_pages_do_not_grow_with_its_board(data):
     assert sizes_with(range(11)) == sizes_with(range(11, 14))
 
 
-def test_labels_are_those_of_the_leaderboard(data):
+def test_labels_tell_all_rows_apart(data):
     for words, samples in ((2, 1), (2, 2), (3, 1)):
         factbench.run(
             "first_words", data, options={"words": words}, samples=samples, limit=4, metrics=["length"]
         )
     [board] = factbench.leaderboard()
-    board["rows"].append(board["rows"][-1] | {"runs": [9]})
-    assert list(map(Labels(board).of, board["rows"])) == [label_of(row, board) for row in board["rows"]]
+    board["rows"] += [row | {"runs": [9]} for row in board["rows"] if row["runs"] == [3]]
+    assert set(map(Labels(board).of, board["rows"])) == {
+        "first_words (words=2, 1 sample)",
+        "first_words (words=2, 2 samples)",
+        "first_words (words=3, 1 sample, run 3)",
+        "first_words (words=3, 1 sample, run 9)",
+    }

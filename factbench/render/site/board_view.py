@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from factbench.render.board_wording import is_shared, title_of
+from factbench.render.board_wording import Labels, is_shared, title_of
 from factbench.render.site.answers import Answer, answer_of
 from factbench.render.site.glossary import INTERVAL, system_meaning, trait_meanings
-from factbench.render.site.labels import Labels
 from factbench.render.site.scale import Scale
 from factbench.results.seed_rows import SeedRow
 from factbench.results.types import Board, BoardRow, ScoreValue
