@@ -107,7 +107,7 @@ def report(
         dataset: Keep only this dataset's boards.
         runs: Keep only these runs: ids, or systems' names.
         by: Columns of your own file, by which to break each run's scores down.
-        without_text: Leave out all sources, references and outputs.
+        without_text: Leave out all sources, references, outputs and group names. It rules out `by`.
         db: The database. By default FACTBENCH_DB, or else results.db.
     """
     from factbench.render.site import write_site  # here, as Matplotlib is slow to load
@@ -159,7 +159,8 @@ def to_frame(result: frames.Tabular) -> "pandas.DataFrame":
     Boards, also those of `score_log`, give their rows, with the columns of `leaderboard --format csv`.
     Runs and comparisons give a row for each score, and `list_runs` one for each run.
     `check` gives a row for each claim, and `audit` one for the judge and one for word overlap.
-    `check_table` gives the table's rows, worst first, indexed by their position in the table.
+    `check_table` gives the table's rows, worst first. They keep the index of your DataFrame, so their
+    columns can be assigned to it. For any other table the index is the row's position, from 0.
 
     Args:
         result: What a function returned, or the same read from JSON. It may also be one board, or a

@@ -32,6 +32,8 @@ def check(
 ) -> CheckedText:
     """Check one text against its source. A string is the text itself, and a `Path` a file to read.
 
+    The result's `evidence_spans` point into `Input.of("", source).source`.
+
     Args:
         source: A text, a list of passages or a JSON object. A text or a file may spell out either.
         question: What the text answers. It is never evidence.

@@ -46,6 +46,15 @@ def run(
 ) -> RunSummary:
     """Train a system if need be, generate, score, and record the run.
 
+    A system that is a function is called once for each sample. factbench does not seed it. A plugin without a
+    `name` takes its class's. An instance that learns is copied, so training leaves yours as it was.
+
+    The hash of such code covers its instructions, and the functions, variables and objects that it uses. It
+    leaves out environment variables, the content of files, and what the call itself changes.
+    `importlib.reload` is noticed, but an edit of an installed plugin needs a restart of Python. An object
+    that cannot be looked into, such as a server's client, counts as the same only within one process. Another
+    version of Python also makes other code.
+
     Args:
         system: A name, a `Generator` class or instance, or a function from a source's text to an output.
         dataset: A name, a file or folder, a `Dataset`, a list of dicts, a DataFrame, or a dict of splits.
@@ -104,6 +113,9 @@ def score(
     db: StrPath | None = None,
 ) -> RunSummary:
     """Score outputs that another program wrote, and record them as a run. Other arguments are as in `run`.
+
+    In a list of outputs, `None` is an empty one, and a list is several samples. Outputs that kept the index
+    of your DataFrame are matched by it. A pandas index is read as a column only if it has a name.
 
     Args:
         outputs: A file, a list of texts in the dataset's order, or a table with the columns id and output.

@@ -1,4 +1,14 @@
-"""The `factbench` command: a thin layer over the Python API."""
+"""The `factbench` command: a thin layer over the Python API.
+
+To add a command:
+
+1. Put the work in the lowest layer that has what it needs. Declare its result as a TypedDict in that
+   package's types.py.
+2. Give it a function in api/. Name the function and the result's type in factbench/__init__.py: among the
+   imports, in `__all__` and in `_NAMES`.
+3. Write the click command here. Add it to its module's `COMMANDS`, and to a job in grouping.py.
+4. Add it to docs/commands.md, and run `make docs`.
+"""
 
 import io
 import sys

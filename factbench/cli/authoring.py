@@ -56,6 +56,13 @@ def check(form: str, **given: Any) -> None:
     """Test plugins against the contract, and exit with 1 if one fails.
 
     TARGET is a plugin's name, a package or a Python file. By default, all that is not built in.
+
+    A plugin must declare its name and options well, and import without torch or the like. It must return the
+    right counts and types, also for other scripts and odd text. A new instance must agree with the first,
+    also in reverse order and one input at a time. A generator is trained twice, so --set fewer steps.
+
+    Above 1, --tolerance is a share of the number. Unless it is 0, rounding may change the texts of one input
+    in six. Remote models need not agree. Both tries are in one process, so sort any set yourself.
     """
     result = factbench.check_plugin(**given)
     if form == "json":

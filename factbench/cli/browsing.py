@@ -47,10 +47,15 @@ def leaderboard(
 ) -> None:
     """Rank the systems on each dataset.
 
-    A board ranks the runs that were scored on the same examples. All your own runs are shown, with their main
-    metrics. Of the published runs, each dataset shows its main board, with a row for each system.
+    A board ranks the runs that were scored on the same examples. All your own runs are shown, with three main
+    metrics. The first ranks the board. Then come `human`, if people rated the outputs, and the dataset's next
+    ones. A metric that you named with --metric in scoring is shown too.
 
-    The formats other than table hide nothing.
+    Of the published runs, each dataset shows its main board: the one on its default split that has most
+    systems. Each system shows its plainest row. A system that you name with --run shows all its rows and
+    boards. Ranks and ties are among the rows that are shown.
+
+    The formats other than table hide nothing. The LaTeX needs the packages booktabs and graphicx.
     """
     with _uncollected():
         if form == "table":
@@ -106,7 +111,16 @@ def _print_leaderboard(*showing: bool, **chosen: Any) -> bool:
 def compare(form: str, **given: Any) -> None:
     """Test whether two runs differ: SECOND minus FIRST.
 
-    Each is a run's id, the ids of several seeds (4,5,6), or a system's name for all its seeds.
+    Each is a run's id, the ids of several seeds (4,5,6), or a system's name. A name stands for all seeds of
+    the system's newest row, on the latest board that both sides share. For logs, it stands for the newest
+    run.
+
+    The examples on which the two differ most follow the table. If one judge scored both, those with an
+    unsupported claim on one side come first, before refusals. Otherwise those that differ most in wording do.
+
+    --fail-if-worse needs two different runs. For an earlier run of the same system, give its id. It also
+    fails if one side lacks the score, or if SECOND has a newer run of a log that is unfinished or cannot be
+    paired.
     """
     printed_despite_a_gate(
         lambda: factbench.compare(**given, db=chosen_database()),
@@ -126,6 +140,15 @@ def show(run: str, examples: int | None, by: Sequence[str], form: str) -> None:
     """Show a run's scores, worst outputs and settings.
 
     RUN is an id, `last`, or a system's name for its newest run.
+
+    Outputs with an unsupported claim are listed before refusals.
+
+    Each training curve is scaled from its own min to its max, so read those before you trust a slope. A !
+    marks NaN or infinity. The JSON has every point, and the scores by source length, as `slices`.
+
+    --by takes a column's 100 commonest values, and joins the rest. Name a member of an object as in
+    metadata.customer. A run keeps only the columns whose values repeat and have at most 100 characters. It
+    keeps none that is named like a secret.
     """
     if examples is None and form == "table":
         examples = _EXAMPLES_IN_TABLE
@@ -138,13 +161,16 @@ def show(run: str, examples: int | None, by: Sequence[str], form: str) -> None:
 @click.option("--dataset", help="Report on this dataset's boards alone.")
 @parameters.runs
 @parameters.by
-@click.option("--without-text", is_flag=True, help="Leave out all sources, references and outputs.")
+@click.option("--without-text", is_flag=True, help="Leave out sources, outputs and your groups' names.")
 @parameters.database
 @parameters.output_format()
 def report(form: str, **given: Any) -> None:
     """Write web pages with each claim beside its evidence.
 
     They also hold the boards and the runs. They open from disk, with no server or network.
+
+    A new report into the same folder replaces the old one, with all its text. Other files there are left
+    alone.
     """
     result = factbench.report(**given, db=chosen_database())
     if form == "json":
@@ -159,10 +185,10 @@ def report(form: str, **given: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def list_(what: str | None, form: str) -> None:
-    """List the plugins or the runs, or explain a metric.
+    """List the plugins or the runs, or explain one plugin.
 
     WHAT is systems, critics, metrics, datasets or runs. A name, as in `list faithful`, explains that plugin
-    and its options.
+    and its options. Without WHAT, it prints every plugin's name.
     """
     if what == "runs":
         (print_json if form == "json" else print_runs)(factbench.list_runs(db=chosen_database()))

@@ -13,7 +13,7 @@ from factbench.cli.printing import print_json
 from factbench.render.check_wording import place_of
 from factbench.support.errors import UsageError
 
-_judge = click.option("--judge", metavar="CRITIC", help="The critic; `factbench list critics` shows them.")
+_judge = click.option("--judge", metavar="CRITIC", help="The judge: one of `factbench list critics`.")
 _settings = click.option(
     "--set",
     "options",
@@ -22,7 +22,7 @@ _settings = click.option(
     callback=parameters.key_values,
     help="judge.KEY, or dataset.KEY for how files are read, such as dataset.sheet. Repeatable.",
 )
-_train_on = click.option("--train-on", metavar="DATASET", help="For a critic that learns from a dataset.")
+_train_on = click.option("--train-on", metavar="DATASET", help="For a judge that learns from a dataset.")
 _source_column = click.option("--source-column", metavar="NAME", help="Your file's column of sources.")
 _question_column = click.option(
     "--question-column", metavar="NAME", help="Your file's column of questions, or none."
@@ -82,6 +82,13 @@ def check(
 
     Give --source and --text, or a TABLE with the columns source and text, and perhaps question. The names
     that ragas and deepeval use work too. To try it: factbench check sample
+
+    --out gets every row with its own columns, and what was found. Flagged rows come first, from the lowest
+    support up. Unscored rows come last, and fail every gate. An empty text has support 0. A greeting or a
+    refusal makes no claim: it has support 1 and no flag.
+
+    For tables of records, use --judge relations --train-on DATASET, with each source as a JSON list of
+    records.
     """
     check_limits(fail_under, fail_over)
     if table is not None and source is None and text is None:
@@ -125,7 +132,16 @@ def check(
 def audit(form: str, **given: Any) -> None:
     """Measure how well a judge agrees with people's labels.
 
-    The files of QAGS and BEGIN are read as published. To try it: factbench audit --labels sample
+    A label is 1, true or yes if the source supports the text, and 0, false or no if not. Rows with a blank
+    label are left out. A text's score is its weakest claim's support, as in `check`.
+
+    A column `spans` may list the [start, end] of each unsupported part. Span precision and recall then say
+    how far the flagged claims cover them. Texts a second leaves out cached verdicts and loading.
+
+    The files of QAGS and BEGIN are read as published. QAGS counts by each sentence's majority vote, and BEGIN
+    without its generic replies.
+
+    To try it: factbench audit --labels sample
     """
     (print_json if form == "json" else print_audit)(factbench.audit(**parameters.with_file_options(given)))
 

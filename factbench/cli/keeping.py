@@ -29,7 +29,9 @@ _OUTCOMES = {
 @click.option(
     "--out", required=True, metavar="FILE", help="A database; or .jsonl, .csv or .parquet, for outputs."
 )
-@click.option("--without-text", is_flag=True, help="Drop all text, prompts, paths and addresses.")
+@click.option(
+    "--without-text", is_flag=True, help="Drop all text, prompts, paths, addresses and group names."
+)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @parameters.database
 @parameters.output_format()
@@ -37,6 +39,14 @@ def export(runs: Sequence[str], out: str, without_text: bool, force: bool, form:
     """Copy runs to a new database, or their outputs to a table.
 
     RUNS are ids, or systems' names for all their runs. By default, every run is copied.
+
+    A table has a row for each output, with its run, its example and the judge's findings as `check --out`
+    writes them. There an output that makes no claim has support 0, as in the scores. Unfinished runs are left
+    out of a table, unless only those are named.
+
+    factbench reads its own tables back unchanged. In CSV and TSV, a cell that a spreadsheet would run as a
+    formula gets an apostrophe in front, and a control character is spelt out. Both are undone only while the
+    table still has its column weakest_support.
     """
     _report(factbench.export(out, runs, without_text=without_text, force=force, db=chosen_database()), form)
 
@@ -86,6 +96,8 @@ def clear(kinds: Sequence[str], form: str) -> None:
     """Delete these KINDS, by default all but `plugins`, which holds paid answers.
 
     Runs and their scores are not touched.
+
+    Do not clear `plugins` while a run is under way.
     """
     result = factbench.clear_cache(*kinds)
     if form == "json":

@@ -31,7 +31,17 @@ _its_dataset = click.option("--dataset", help="Where the run's dataset is.  [def
 @parameters.database
 @parameters.output_format()
 def run(form: str, **arguments: Any) -> None:
-    """Train or call a system, and score what it writes."""
+    """Train or call a system, and score what it writes.
+
+    A default metric that cannot apply is left out, such as BLEU without references. One that you name with
+    --metric is refused instead. A system or judge that needs what the dataset lacks is refused before any
+    work.
+
+    --limit takes the sources of lowest hash, so they are the same for every system and seed.
+
+    A dataset may set options of its judge and metrics, such as BLEU's tokeniser. --set beats them. The run
+    keeps them, so they hold in `rescore` too.
+    """
     measure(factbench.run, arguments, form)
 
 
@@ -44,7 +54,10 @@ def run(form: str, **arguments: Any) -> None:
 @parameters.database
 @parameters.output_format()
 def rescore(form: str, **arguments: Any) -> None:
-    """Score a run's outputs again, by any judge or metric."""
+    """Score a run's outputs again, by any judge or metric.
+
+    RUN is an id, `last`, or a system's name. Without --judge, the run keeps its own judge.
+    """
     measure(factbench.rescore, arguments, form)
 
 

@@ -158,7 +158,7 @@ by = click.option(
 )
 scoring_plan = _all(
     names("--metric", "Replaces the default metrics. Repeatable."),
-    click.option("--judge", metavar="CRITIC", help="The critic that checks outputs against sources."),
+    click.option("--judge", metavar="CRITIC", help="The judge: one of `factbench list critics`."),
     device,
 )
 force = click.option("--force", is_flag=True, help="Let --out replace a file.")

@@ -35,6 +35,17 @@ def rate(runs: Sequence[str], rater: str | None, form: str, **given: Any) -> Non
     """Rate outputs by hand, without seeing which run wrote them.
 
     Every answer is saved at once, and the same command goes on where you stopped.
+
+    The sample is one output of each run for each of --limit random examples. A larger limit keeps the
+    examples of a smaller one. Several runs must share a board. Their texts come shuffled, and a text that
+    several wrote is asked once. A rater's name ignores letter case, and a second answer replaces the first.
+
+    For a sheet, name the same runs and --seed with --out and with --from. Only its columns rater, item and
+    supported are read, so rows may be sorted, removed or left blank. It may come back as .xlsx. An unclear
+    answer refuses the whole sheet.
+
+    Raters can also work on copies of the database: `export` it, and `import` their copies. Where both hold
+    one rater's answer on one output, yours stays.
     """
     database = parameters.chosen_database()
     in_terminal = rater is not None and given["out"] is None and given["sheet"] is None

@@ -31,7 +31,18 @@ def score(log: str | None, form: str, **arguments: Any) -> None:
     """Score a log or a file of outputs, and record the runs.
 
     A LOG holds sources, outputs and perhaps questions. Each value of its column system or model becomes a
-    run. For outputs in a file of their own, give --dataset, --outputs and --name instead.
+    run, for up to 100 systems. Without such a column there is one run, named after the file. A system that is
+    called 7 becomes system-7, since a number stands for a run's id.
+
+    The whole LOG is checked before any work starts. An id may not repeat within a system. A null output
+    counts as an empty one. --limit takes the same questions of every system. All runs are recorded before a
+    gate fails.
+
+    For outputs in a file of their own, give --dataset, --outputs and --name instead. The file may cover the
+    whole split, or only the evaluated part. In a text file, a blank line is an empty output. A list, or
+    several rows for one example, gives several samples.
+
+    Several systems or seeds in one such file are never pooled as samples. Pick one with --name and --seed.
     """
     if log is not None:
         _score_log(log, form, arguments)

@@ -33,7 +33,19 @@ _STATES = {"outdated": "left: its code has changed", "unscored": "left: only sco
 def sweep(form: str, **given: Any) -> None:
     """Make all the runs that a TOML file lists.
 
-    That file is the SUITE. Finished runs are skipped.
+    That file is the SUITE. All of it is checked first, so this machine needs its datasets and models. Runs
+    start in the file's order. Each is in one of four states:
+
+    done: a finished run has the same options, seed, data, models and code, and every score. It is skipped.
+
+    unscored: such a run lacks a score, or has it from other code. Only the scores are added.
+
+    outdated: the system's code or model has changed since its run. A new run is made, in a row of its own.
+
+    left: there is no such run yet.
+
+    Each run has a process of its own, so a crash costs no other. The exit status is 1 if any failed. Runs
+    that need the same trained model train it once.
     """
     debug = bool(click.get_current_context().meta.get("debug"))
     result = factbench.sweep(**given, debug=debug, db=chosen_database())

@@ -1,6 +1,10 @@
 """Which rows of a log answer the same question, whatever each system retrieved for it.
 
 Stored runs are paired by these hashes, so they must never change.
+
+A question pairs rows if each system had one source for it, or up to 10 different sets of passages. Letter
+case and spacing do not count, and references do. Any other row is paired by its source, or by its id if that
+pairs more rows of the log.
 """
 
 import unicodedata

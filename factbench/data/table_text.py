@@ -13,7 +13,11 @@ def table_text(records: Iterable[Record]) -> str:
 
 
 def table_blocks(records: Iterable[Record]) -> list[list[list[str]]]:
-    """A row per entity under a header, in blocks of entities that have much the same types."""
+    """A row per entity under a header, in blocks of entities that have much the same types.
+
+    Entities and types come in order of first appearance. Several values of one type are joined by "; ". In a
+    cell, a bar is escaped and a line break becomes a space.
+    """
     rows: dict[str, _Cells] = defaultdict(dict)
     for entity, kind, value in records:
         cells = rows[entity]

@@ -1,4 +1,8 @@
-"""Taking over the outputs of a run of the same command that was interrupted, or lost its server."""
+"""Taking over the outputs of a run of the same command that was interrupted, or lost its server.
+
+Outputs are written again if the run is reranked. So they are if its system uses critics, training data,
+warnings or notes while it generates. Language models then answer from their cache.
+"""
 
 from collections.abc import Sequence
 

@@ -41,7 +41,8 @@ class Plugin:
 class Generator(Plugin, ABC):
     """A system that writes texts for inputs."""
 
-    #: What the dataset must have: any of "train", "references", "labels" and "records".
+    #: What the dataset must have: any of "train", "references", "labels" and "records". Beside "train",
+    #: references and labels are looked for in the training split, and records in both splits.
     needs: ClassVar[Sequence[str]] = ()
     #: Shown on leaderboards for orientation, and never ranked.
     reference_row: ClassVar[bool] = False
@@ -57,7 +58,7 @@ class Generator(Plugin, ABC):
         """Learn from the training split. `validation` is empty where none is free for tuning."""
 
     def save(self, folder: Path) -> None:
-        """Write the trained state. With `load`, this lets later runs skip `fit`."""
+        """Write the trained state. With `load`, later runs skip `fit`. Use no pickle."""
 
     def load(self, folder: Path) -> None:
         """Read what `save` wrote."""
@@ -67,10 +68,17 @@ class Generator(Plugin, ABC):
         """Return `context.samples` texts for each input; `None` is a failed, empty output.
 
         It is called for a part of the inputs at a time. Seed each draw with `context.seed_for`.
+
+        A part has up to 64 inputs. If the system loses its server, raise `Outage`. The same command then goes
+        on from the outputs so far.
         """
 
     def finish(self, context: Context) -> None:
-        """Called after the last part is generated, to warn once of what was counted over all parts."""
+        """Called after the last part is generated, to warn once of what was counted over all parts.
+
+        An interrupted run of a system that has this method generates everything again, so cache what is
+        costly.
+        """
 
 
 class Critic(Plugin, ABC):
@@ -85,7 +93,10 @@ class Critic(Plugin, ABC):
     is_default: ClassVar[bool] = False
 
     def prepare(self, context: Context) -> None:
-        """Load or learn, once. `context.train` and `context.validation` offer the dataset's splits."""
+        """Load or learn, once. `context.train` and `context.validation` offer the dataset's splits.
+
+        If it reads `context.train`, the hash of that data joins its scores' signatures.
+        """
 
     @abstractmethod
     def judge(self, inputs: Sequence[Input], texts: Sequence[str]) -> Sequence[Verdict | Unjudged | None]:
@@ -93,6 +104,12 @@ class Critic(Plugin, ABC):
 
         For a text that it cannot read, return `Unjudged(reason)`, which is final, or `None`, which is asked
         again. Both count against the system. Raise `Outage` for a fault that is not the text's.
+
+        `None` for every text is taken for an outage. A text on which this always raises or gives NaN counts
+        as unsupported, unless the critic `is_remote`.
+
+        For a greeting or a refusal, return `Verdict(1.0, makes_claim=False)`. `check` does not flag such a
+        text. Metrics, rerankers and rewards see support 0, so refusing earns nothing.
         """
 
 
@@ -123,10 +140,18 @@ class Metric(Plugin, ABC):
 
     @abstractmethod
     def measure(self, predictions: Sequence[Prediction], context: Context) -> Sequence[Measurement]:
-        """Return a number or a row of numbers per prediction, or `None` where it cannot be scored."""
+        """Return a number or a row of numbers per prediction, or `None` where it cannot be scored.
+
+        Use all of a prediction's outputs, so that inputs weigh alike. Score an empty one too, since failing
+        must not pay. Examples that lack the references or records that it `needs` are not given to it. They
+        count as unscored, like those on which it raises or gives NaN.
+        """
 
     def reduce(self, totals: Sequence[float], count: int) -> float:
-        """Turn the column sums of `count` predictions into the score."""
+        """Turn the column sums of `count` predictions into the score.
+
+        By default it is their mean. It is also called on resamples, and on parts of the examples.
+        """
         if len(totals) != 1:
             raise TypeError("a metric that measures rows of numbers must define reduce(totals, count)")
         return totals[0] / count
@@ -187,7 +212,10 @@ class Dataset(Plugin, ABC):
 
     @abstractmethod
     def load(self, split: str, folder: Path | None) -> Sequence[Example]:
-        """Return a split. `folder` is this dataset's subfolder of the data directory, if one is set."""
+        """Return a split. `folder` is this dataset's subfolder of the data directory, if one is set.
+
+        Ids must be unique. Raise `DatasetUnavailable` if the files cannot be had.
+        """
 
 
 class Context(ABC):
@@ -250,7 +278,7 @@ class Context(ABC):
 
     @abstractmethod
     def record(self, curve: str, step: int, value: float) -> None:
-        """Store a point of a training curve."""
+        """Store a point of a training curve. `show` groups the curves that are named "phase/figure"."""
 
     @abstractmethod
     def note(self, name: str, value: Any) -> None:
@@ -271,6 +299,8 @@ class Context(ABC):
         It is particular to `key` (JSON values), the training and validation data, the seed, the code
         of the plugin's package, and what the plugin reads from this context.
         Systems of one package that give the same key share it.
+
+        Put into the key all options and critics that the folder's content depends on.
         """
 
     @abstractmethod

@@ -1,6 +1,8 @@
 """Keeping secrets out of the database, and prompts, paths and addresses out of what is published.
 
 A value that is withheld gives way to a short hash of it, so that equal values stay equal.
+
+A relative path of one or two words, such as models/judge, looks like a model's name and is kept.
 """
 
 import re

@@ -64,6 +64,11 @@ class Input:
 
         Passages are joined by a blank line, and an object is written as JSON on one line. A source may have
         1,000,000 characters, 100,000 passages or values, and 100 levels; more raises `FactbenchError`.
+
+        A list of documents, as from LangChain or LlamaIndex, is read as passages, each under its `title`. A
+        document has `page_content`. Or it has `text`, `content`, `passage`, `chunk` or `snippet`, with only
+        such keys as `title`, `id`, `score`, `url` and `metadata`. Any other key makes the list an object, so
+        that no fact is lost.
         """
         text, spans, leaves = source_parts(source)
         passages = tuple(Passage(text[start:end], (start, end)) for start, end in spans)
@@ -78,6 +83,8 @@ class Example:
     texts but no reference is used in training only. `group` is a genre, topic or the like.
     With `records`, the source may be left empty: the harness then writes the table out as the source.
     `question`, `passages` and `fields` are as in `Input`.
+
+    Boards hash the source that is written from `records`, so keep their order fixed.
     """
 
     id: str
@@ -158,7 +165,11 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Unjudged:
-    """What a critic returns for a text that it cannot judge. `reason` names the cause and the way out."""
+    """What a critic returns for a text that it cannot judge. `reason` names the cause and the way out.
+
+    The reason is stored and exported, so it must hold no dataset text. It is not cached, so the next command
+    asks anew.
+    """
 
     reason: str
 

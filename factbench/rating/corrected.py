@@ -15,7 +15,10 @@ from factbench.store import Run, queries
 
 
 def corrected_rate(session: Session, run: Run) -> CorrectedRate | None:
-    """None without both labels and verdicts. As in `human`, an empty output is unsupported."""
+    """None without both labels and verdicts. As in `human`, an empty output is unsupported.
+
+    The judge's guess for an output is 1 minus its weakest claim's support.
+    """
     if not (ratings := queries.ratings(session, run)) or not (verdicts := queries.verdicts(session, run)):
         return None
     texts = {

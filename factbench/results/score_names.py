@@ -2,6 +2,9 @@
 
 Scores of one metric on one board may be of several variants, which cannot be compared. The dataset's default
 variant has the metric's plain name. Each other one says how it differs, as in `factual (judge=llm)`.
+
+If no run on the board has the default variant, the variant that was used first has the plain name. The user's
+own default variant goes before the published one.
 """
 
 import re

@@ -1,6 +1,8 @@
 """Runs of logs that answered different questions, as they would be on the questions that they share.
 
 Nothing of this is stored. A run keeps the scores of all its outputs, which gates test.
+
+This needs the runs' text, and the plugin of any metric that is no plain mean.
 """
 
 from collections import Counter, defaultdict

@@ -1,6 +1,12 @@
 """A share among all items, from labels on a random sample of them and a judge's guess for each.
 
 This is prediction-powered inference (Angelopoulos et al., 2023), with the power tuning of PPI++.
+
+1. The labels are regressed on the guesses. A negative slope becomes 0.
+2. The slope is multiplied by m / (m + 3), where m counts the labels of the rarer kind.
+3. The estimate is the labels' mean, plus the slope times the gap between all guesses' mean and the sample's.
+4. The interval is Wilson's. The number of labels in it is divided by the share of variance that the slope
+   leaves, and corrected for drawing without replacement.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Intervals and paired tests for scores that may span several seeds."""
+"""Intervals and paired tests for scores that may span several seeds.
+
+For k seeds, the variance is the bootstrap variance of their mean, plus their own variance over k. For a
+difference, it is the paired bootstrap variance, plus each side's variance over seeds.
+"""
 
 import math
 from collections.abc import Sequence

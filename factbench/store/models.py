@@ -1,4 +1,15 @@
-"""The tables. A change here needs a migration in `migrations/versions`."""
+"""The tables. A change here needs a migration in `migrations/versions`.
+
+To add a field:
+
+1. Add the column here, with a migration. Add the migration's number to `VERSIONS` in database.py.
+2. Add a populated database of the new schema to tests/fixtures/. Never change those that are there.
+3. Fill the field: a run's in pipeline/new_run.py, and a score's in pipeline/scoring.py.
+4. To show it, declare its key in results/types.py, and set it in results/summaries.py or results/boards.py.
+
+Exports copy every column. If the field can hold a user's text, paths or addresses, withhold it in
+withholding.py. A fact that is only shown needs no column: put it in the run's `provenance`.
+"""
 
 from typing import Any, ClassVar
 

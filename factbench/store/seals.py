@@ -1,6 +1,8 @@
 """Telling this user's own runs from those made elsewhere, whose settings nobody here has chosen.
 
 An own run carries a seal, made with a random secret that never leaves the user's home folder.
+
+On Linux the secret lies in ~/.local/state/factbench. An export or import drops the seal.
 """
 
 import hmac

@@ -1,4 +1,13 @@
-"""Running tasks on the workers of a Dask cluster, which need share neither database nor cache."""
+"""Running tasks on the workers of a Dask cluster, which need share neither database nor cache.
+
+Workers never open the database. They return each run, and the sweep stores it once. A worker fetches a
+trained model of up to 2 GB from the one that made it. A worker with other data or code than the sweep's
+refuses the run.
+
+A lost worker's run starts again on another, unless the two share a cache. If the scheduler is lost, the sweep
+ends, with its finished runs stored. If the sweep is killed, workers finish the runs that they have begun, and
+the next sweep finds those models in their caches.
+"""
 
 import asyncio
 import io

@@ -1,4 +1,8 @@
-"""Reading a suite: a TOML file whose blocks each cross systems, datasets and seeds."""
+"""Reading a suite: a TOML file whose blocks each cross systems, datasets and seeds.
+
+Blocks that differ only in their judge or metrics make one run, which gets all their scores. The first judge
+is the one that a system sees. The options of `set_for` are checked only when their preset is in force.
+"""
 
 import tomllib
 from collections.abc import Iterator, Mapping

@@ -15,7 +15,14 @@ _HELD_OUT_ONE_IN = 32
 
 
 class CommonGen(PublicCorpus):
-    """CommonGen: sets of everyday concepts. They are no premises, so `factual` is not a default."""
+    """CommonGen: sets of everyday concepts. They are no premises, so `factual` is not a default.
+
+    A source is a set's concepts in alphabetical order. Equal sets are merged, so the release's 993 dev sets
+    make 992 examples. The split `tuning` is 1/32 of train.
+
+    It downloads from allenai/common_gen on the Hub, at no fixed commit. A local copy may be
+    validation.parquet or commongen.dev.jsonl.
+    """
 
     name = "commongen"
     task = "concepts-to-text"

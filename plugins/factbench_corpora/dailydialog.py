@@ -24,7 +24,17 @@ _END_OF_TURN = "__eou__"
 
 @dataclass
 class DailyDialog(PairCorpus):
-    """DailyDialog: turns and their replies, without the test pairs that repeat training text."""
+    """DailyDialog: turns and their replies, without the test pairs that repeat training text.
+
+    Those were 39% of its test pairs. A row is an example, and its id is its number from 1. BLEU counts the
+    corpus's own tokens, which have only `a-z , . ?`, as in `isnt`. A number is `NUM`. Write outputs alike.
+
+    It downloads from HareeshBahuleyan/probabilistic_nlg on GitHub. A local copy may be test.jsonl.gz with
+    `source` and `target`, or df_daily_test_without_duplicates.csv.
+
+    The original dialogues_test.txt and the like also work, but give other examples, on a board of their own.
+    No pair is then dropped, so about 21% of the test pairs are also in training.
+    """
 
     name = "dailydialog"
     task = "dialogue"

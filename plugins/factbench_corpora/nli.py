@@ -80,7 +80,14 @@ class EntailmentCorpus(PublicCorpus):
 
 
 class Mnli(EntailmentCorpus):
-    """MultiNLI: premises from ten genres of writing and speech."""
+    """MultiNLI: premises from ten genres of writing and speech.
+
+    An example is a premise, and its references are its entailed hypotheses. A premise without one serves
+    training only. Pairs on whose label the annotators did not agree are dropped. The genres are the groups.
+
+    It downloads from nyu-mll/multi_nli on the Hub. A local copy may be train.parquet,
+    multinli_1.0_dev_matched.jsonl or .txt, or GLUE's dev_matched.tsv.
+    """
 
     name = "mnli"
     licence = "Mostly the OANC's permissive licence; fiction is CC BY 3.0, CC BY-SA 3.0 or public domain"
@@ -97,7 +104,11 @@ class Mnli(EntailmentCorpus):
 
 
 class Snli(EntailmentCorpus):
-    """SNLI: premises that describe photographs."""
+    """SNLI: premises that describe photographs.
+
+    Examples are made as in `mnli`. It downloads from stanfordnlp/snli on the Hub.
+    A local copy may be test.parquet, or snli_1.0_test.jsonl or .txt.
+    """
 
     name = "snli"
     licence = "CC BY-SA 4.0"

@@ -1,4 +1,8 @@
-"""RAGTruth: three tasks with a source to be faithful to, and six models' outputs that people labelled."""
+"""RAGTruth: three tasks with a source to be faithful to, and six models' outputs that people labelled.
+
+`validation` holds the official training sources whose id is divisible by 10. The critic `grounded` learnt
+from 45 questions and 21 articles of the `train` and `validation` splits.
+"""
 
 import json
 import os
@@ -132,7 +136,11 @@ DATASETS = (RagTruthQa, RagTruthSummary, RagTruthData2Txt)
 def released_outputs(
     dataset: str, split: str = "test", *, data_dir: str | os.PathLike[str] | None = None, url: str = RELEASE
 ) -> list[ReleasedOutput]:
-    """What RAGTruth's six models wrote for a split of one of its datasets, with people's labels."""
+    """What RAGTruth's six models wrote for a split of one of its datasets, with people's labels.
+
+    No output is dropped, not even one that RAGTruth marks as truncated or as a wrong refusal. An example's id
+    is RAGTruth's `source_id`.
+    """
     known = {plugin.name: plugin for plugin in DATASETS}
     if dataset not in known:
         raise UsageError(f"{dataset!r} is none of RAGTruth's datasets: {', '.join(known)}.")

@@ -1,4 +1,8 @@
-"""RAGTruth's two files, which hold all three of its tasks: finding them, and joining their rows."""
+"""RAGTruth's two files, which hold all three of its tasks: finding them, and joining their rows.
+
+The files may be gzipped. A copy in a dataset's own subfolder, such as ragtruth_qa/, comes before one in
+ragtruth/. A copy is refused if a row is malformed, a source has no response, or a response has no source.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence

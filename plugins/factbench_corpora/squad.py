@@ -15,7 +15,22 @@ _RELEASE_NAMES = {"train": "train", "validation": "dev", "test": "test"}
 
 @dataclass
 class SquadQg(PairCorpus):
-    """SQuAD 1.1 for question generation: Wikipedia sentences and the questions that they answer."""
+    """SQuAD 1.1 for question generation: Wikipedia sentences and the questions that they answer.
+
+    A row is an example, and its id is its number from 1. BLEU counts the corpus's own tokens, which are the
+    Penn Treebank's in lower case: `is n't`, `ada 's`, and `-lrb-` and `-rrb-` for brackets. Write outputs
+    alike.
+
+    With `references=pooled`, `score` also takes a file that answers every row. It uses the output of each
+    sentence's first row.
+
+    It downloads from xinyadu/nqg on GitHub. A local copy may be test.jsonl.gz with `source` and `target`, or
+    src-test.txt with tgt-test.txt.
+
+    SQuAD's own train-v1.1.json and dev-v1.1.json also work, but give other examples, on a board of their own.
+    `test` is then the first tenth of the training file's articles. NLTK splits the sentences and words, where
+    Du et al. used Stanford's tools. No training pair is filtered out.
+    """
 
     name = "squad_qg"
     task = "question-generation"

@@ -97,7 +97,17 @@ def _verdict(claims: Sequence[Claim]) -> Verdict:
 
 @dataclass
 class MiniCheck(Checker):
-    """MiniCheck's probability that some chunk of the source supports each claim."""
+    """MiniCheck's probability that some chunk of the source supports each claim.
+
+    The default model reads chunks of 500 words. `lytang/MiniCheck-DeBERTa-v3-Large` and
+    `lytang/MiniCheck-RoBERTa-Large` read chunks of 400 tokens. Each claim is read against every chunk. The
+    best chunk gives its support, and is its evidence. The model knows English only, and tells no
+    `contradiction`. Its real weights have not been run with factbench.
+
+    Other users report that MiniCheck's main branches hold only pickled weights, which factbench never loads.
+    It then takes the safetensors from a pull request of the Hub's bot, SFconvertbot. If there is none, the
+    error says how to get one.
+    """
 
     name = "minicheck"
 
@@ -106,7 +116,12 @@ class MiniCheck(Checker):
 
 @dataclass
 class FactCg(Checker):
-    """FactCG's probability that some chunk of the source supports each claim."""
+    """FactCG's probability that some chunk of the source supports each claim.
+
+    It reads chunks of 550 words and marks. Each claim is read against every chunk. The best chunk gives its
+    support, and is its evidence. The model knows English only, and tells no `contradiction`. Its real weights
+    have not been run with factbench.
+    """
 
     name = "factcg"
 

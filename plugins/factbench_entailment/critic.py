@@ -22,7 +22,29 @@ _NOT_ENGLISH = (
 
 @dataclass
 class Nli(Critic):
-    """A Hugging Face entailment model's probability that the source entails each sentence of the text."""
+    """A Hugging Face entailment model's probability that the source entails each sentence of the text.
+
+    The model needs safetensors weights and no custom code. Its labels are read by name. The default model
+    knows English only. Such models learn from single sentences and do badly on a whole article, so:
+
+    1. The output is split into sentences, its claims. A line that only announces a summary is passed over.
+    2. Each claim gets up to three sentences of the source as evidence, by the word stems that they share. A
+       source of up to 35 words, or of up to three sentences and 200 words, is read whole.
+    3. The model reads the claim against the best sentence alone, and against all of them. The claim's support
+       is the higher probability of entailment, times the probability that the other reading does not
+       contradict it.
+    4. The output's support is the mean over its claims.
+
+    Its limits:
+
+    - A true claim may be flagged if it sums up a whole article, or shares no words with its evidence.
+    - Each claim is read alone. It passes if its "she" fits anyone in the source. It also passes if the source
+      states it, and then denies it in other words.
+    - An output with a sentence of over about 300 words counts as unsupported. Long evidence is never cut off.
+    - It is not made for chat answers or objects. Use `grounded` for those.
+
+    It computes in bfloat16 on a GPU that has it, an AMD CPU with AVX-512 BF16, or an Intel CPU with AMX.
+    """
 
     name = "nli"
     version = 2

@@ -13,7 +13,8 @@ class Faithful(Metric):
     """The share of outputs that do their task and have no unsupported claim.
 
     A claim is a statement in an output, usually a sentence. The judge gives each claim a support from 0 to 1,
-    which is how sure it is that the source backs the claim. Under 0.5 the claim is unsupported.
+    which is how sure it is that the source backs the claim. Under 0.5 the claim is unsupported. The report
+    shows support as a percentage, so 0.19 in `check` is 19% there.
 
     An output also fails if it only copies its source, is garbled, says too little, or gives no answer. So a
     system cannot win by copying or refusing.

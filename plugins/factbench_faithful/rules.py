@@ -1,4 +1,35 @@
-"""What doing each task means, as far as the words tell. The limits were set on validation data."""
+"""What doing each task means, as far as the words tell. The limits were set on validation data.
+
+Those data were MNLI's validation_mismatched and RAGTruth's dev sources. People's references and language
+models' outputs were the texts that had to pass. The rules use three terms:
+
+- A content word is any word but "the", "of" and the like.
+- A quote is nearly all the source's wording. Over 85% of its word pairs are the source's, or over 80% of its
+  words stand in runs of four that the source has. Keeping 95% of its words in the source's order makes a
+  quote too. So does changing only function words, in a text of 12 content words or more.
+- A frame is wording that a system puts around its outputs. It is removed first.
+
+An output is `copied` if:
+
+- restatement: over 75% of its word pairs are the source's. Or it only leaves words out, adds some to a quote,
+  or changes function words.
+- summary: it is a quote, or holds 80% of the source.
+- answer: it quotes most of a source of over 120 words. Or it quotes over 40 words, and a quarter of them are
+  beside the question; for steps, 45%. An answer to three or more questions is checked like a long quote.
+- description: over 75% of its word pairs are the source's.
+
+An output is `too thin` if:
+
+- restatement: it has under 4 words, no content word of the source, or a bare list of them.
+- summary: it has under 16 of the source's content words, or a coverage under 20. If one sentence was asked
+  for, the limits are 5 and 10.
+- answer: it has no content word, and is no yes or no. Or the question asks how, why or for an explanation,
+  and it has under 10 of the source's content words. A quote then needs 25.
+- description: it states under 6 values, not counting ids, links and timestamps.
+
+Small sources need proportionally fewer words and values. If at most three sentences bear on a question,
+stating one of them answers it.
+"""
 
 import re
 from collections.abc import Callable

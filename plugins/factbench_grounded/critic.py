@@ -28,7 +28,29 @@ _LONG_CLAIM = Unjudged(
 
 @dataclass
 class Grounded(Critic):
-    """The probability that a text, passages or an object support each claim of an answer or a summary."""
+    """The probability that a text, passages or an object support each claim of an answer or a summary.
+
+    1. It finds the claims. A claim is a sentence, a list item or a table's row. Markdown, citations, lead-ins
+       and <think> blocks are removed. Greetings, refusals and headings that only name a topic claim nothing.
+       A short answer is read with its question, an item with its lead-in, and a pronoun with the sentence
+       before.
+    2. It writes the source as prose. An object becomes one line for each field. Each row of a table gets the
+       names of its columns. Each sentence of a transcript keeps its speaker.
+    3. It compares values, so "1200" meets "1,200". A value or name that the source lacks counts against the
+       claim.
+    4. It chooses evidence. A source of up to 1,400 tokens, about 1,000 words, is read whole. Of a longer one,
+       each claim gets the 1,000 tokens around the sentences that share most rare words with it.
+    5. An entailment model reads the claim and the evidence. An adapter, which is a small set of changes to
+       its weights, taught it to read a source once for all claims.
+    6. A logistic regression joins these signals into the claim's support.
+    7. A near miss always fails: its support is multiplied by 0.4. One near miss is $99.99 for $89.99. Another
+       is a fact about the X100 that is told of the X200.
+
+    Each claim points to the one to three sentences or fields that are nearest to it in meaning.
+
+    A source may have 1,000,000 characters, and a text 100,000. A longer one gets a message in place of a
+    verdict. So do an empty source, and a language that the models have not learnt.
+    """
 
     name = "grounded"
     is_default = True

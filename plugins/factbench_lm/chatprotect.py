@@ -14,7 +14,25 @@ from factbench_lm.revision import Draft, Reviser
 
 @dataclass(kw_only=True)
 class ChatProtect(Prompted, Either):
-    """A language model's draft, less what the model contradicts when it is asked again."""
+    """A language model's draft, less what the model contradicts when it is asked again.
+
+    It compares two sentences of the model. The source is only their context.
+
+    1. The model drafts, as `hf` or `openai` would. Their cached drafts are reused.
+    2. For each (subject, relation, object) of a sentence, the model writes a second sentence. It sees the
+       source, any question, the earlier sentences, the subject and the relation, but not the object.
+    3. An analyser says whether the two sentences contradict each other.
+    4. The model rewrites each flagged sentence without the conflict, and the text is checked again.
+    5. A sentence that is still flagged after `rounds` rewrites is dropped. An output that loses all its
+       sentences stays empty.
+
+    The analyser is the model itself. An answer of its that is no verdict flags nothing, and is counted in a
+    warning. For a model too small to judge, `analyser=nli` flags a pair whose probability of contradiction is
+    above 0.5. Give it another `analyser_model` than the judge's, or that judge does not rank the run.
+
+    The run's note `chatprotect` counts checks, rewrites and drops. `sentences_halved` counts the sentences
+    for which the model listed no fitting triple. flan-t5-base lists none.
+    """
 
     name = "chatprotect"
 

@@ -16,7 +16,32 @@ from factbench_lm.whole_text import WholeText
 
 @dataclass(kw_only=True)
 class Llm(Either, Critic):
-    """A language model's verdict on each claim, with a quote that is checked against the source."""
+    """A language model's verdict on each claim, with a quote that is checked against the source.
+
+    Requests are greedy, and a source is never cut. One short trial request shows whether the model can reply
+    claim by claim. One that cannot, such as flan-t5-small or SmolLM2-360M-Instruct, gets `yes_no` and a
+    warning. Your own `prompt` also means `yes_no`. Scores of the two modes never share a column.
+
+    In the mode `claims`, each text is one request. Its support is the share of its claims that pass.
+
+    - A claim passes if the model calls it supported, and all its quotes are in the source. That shows that
+      the evidence exists. Whether it supports the claim is the model's opinion.
+    - A quote may differ from the source in spacing, case and punctuation, and may skip words with an
+      ellipsis. A changed word, number, minus sign or currency fails it.
+    - A contradicted claim counts in `contradiction` if its quotes are in the source.
+    - At the default `max_tokens`, a reply gets 256 tokens and 128 for each claim. A served model gets at most
+      3,072 at first. A model that reasons or is cut off gets up to 8,192 more.
+    - A text cannot close its own block of the prompt. A model can still be persuaded by what it reads.
+
+    In the mode `yes_no`, a text's support is 1 or 0, and there is no `contradiction`. The yes or no must open
+    or close the answer, and stand apart.
+
+    A text gets no verdict, and so no support, if its prompt is too long or a content filter blocks it. The
+    same holds if the reply is cut off, malformed or ambiguous, or misses a claim.
+
+    The scoring fails if the fault is the judge's. That is so if its server fails or cuts a prompt, if
+    `max_tokens` is too low to answer, or if it gives no verdict even on a short, plain text.
+    """
 
     name = "llm"
     version = 2

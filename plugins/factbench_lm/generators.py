@@ -174,13 +174,62 @@ class Prompted(Backend, Generator):
 
 @dataclass(kw_only=True)
 class Hf(Prompted, Local):
-    """A Hugging Face causal or sequence-to-sequence model, prompted for the dataset's task."""
+    """A Hugging Face causal or sequence-to-sequence model, prompted for the dataset's task.
+
+    `model` is a Hub name or a folder. It needs safetensors weights and no custom code.
+
+    - The tokenizer's chat template is used if it has one. Control tokens in a source stay text.
+    - A causal model without a chat template only continues the prompt. Its output ends at the first line
+      break after some text. `stop` names another end, and `--set stop=` none.
+    - A source that does not fit loses its end, and the rest of the prompt stays. The judge still reads the
+      whole source. `context_tokens` changes the limit, which is 512 for flan-t5.
+    - The model's own generation settings apply, such as a repetition penalty. Its beams, maximum length and
+      sampling settings do not.
+    - It computes in float32, where `batch_tokens` changes a text only if rounding decides a near tie.
+      `bfloat16=true` halves the memory on hardware that has it, and makes such ties common.
+    """
 
     name = "hf"
 
 
 @dataclass(kw_only=True)
 class OpenAi(Prompted, Served):
-    """A model behind an OpenAI-compatible endpoint, prompted for the dataset's task."""
+    """A model behind an OpenAI-compatible endpoint, prompted for the dataset's task.
+
+    The key is sent to `base_url`, and is never stored or printed. Options are stored, so they must hold no
+    secret. A `base_url` with a user, a query or the key is refused. So is an `extra_body` with the key.
+
+    Each sample is one request. When the server fails:
+
+    - It answers 408, 409, 429 or 5xx, times out or goes away. factbench tries again after 1, 4, 16 and 64 s,
+      or after a longer Retry-After of up to 120 s. Then the run fails. Each of `retries` beyond 4 waits
+      another 64 s.
+    - It answers 429 to some requests while it serves others. factbench keeps trying.
+    - It cannot be reached from the start. The run fails after 5 s.
+    - It answers 401, 402 or 404, or has no quota left. The run fails at once.
+    - It answers 400, 403, 413, 422 or 451. factbench sends a harmless prompt with the same settings. If that
+      is refused too, the run fails. Otherwise that one output is empty, and is counted as refused.
+    - It puts an error inside a reply with status 200. The error's code counts as the status, and an unknown
+      code as 502.
+    - It stops at a content filter. The output is empty, and is counted as refused.
+    - It stops at the length limit. The output is scored as it stands, and is counted as cut off.
+
+    Reasoning models need no options. factbench changes its own defaults to suit them, and says so. It never
+    changes a value that you set, so `max_tokens` caps the cost of an answer.
+
+    - A `temperature` or `seed` that the model refuses is left out.
+    - The limit is sent as `max_completion_tokens` if the model asks for that.
+    - If reasoning uses up the default `max_tokens`, this and later requests get up to 8,192 more.
+    - If most answers still hold nothing but reasoning, the run fails after about eight of them.
+    - Some chat templates open <think> themselves. Start such a server with its reasoning parser, or set a
+      high `max_tokens`. Otherwise reasoning that was cut off looks like an answer.
+
+    Ollama cuts a prompt that exceeds its context, and reports no error. factbench notices this from
+    `usage.prompt_tokens`, and warns. A cut goes unseen if the server reports no true counts. To avoid cuts,
+    restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768.
+
+    `transformers serve` 5.27 ignores the temperature unless the model samples by default. To turn sampling
+    on, give `extra_body` a `generation_config`: a string that holds the JSON {"do_sample": true}.
+    """
 
     name = "openai"

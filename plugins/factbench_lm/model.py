@@ -1,4 +1,9 @@
-"""What local and served models share: no request is made twice, and every token is counted."""
+"""What local and served models share: no request is made twice, and every token is counted.
+
+Every answer is kept as it arrives, under plugins/answers in the cache folder. Three kinds are asked for
+again, since the remedy may lie with the server: a refusal, mere reasoning, and the answer to a prompt that
+was cut.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,7 @@
-"""Fluency, as a pretrained language model sees it."""
+"""Fluency, as a pretrained language model sees it.
+
+The score is exp(total loss / total tokens), computed in float32.
+"""
 
 from __future__ import annotations
 

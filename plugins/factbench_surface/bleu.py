@@ -1,4 +1,8 @@
-"""sacrebleu's corpus metrics, split into statistics per input and a score of their sums."""
+"""sacrebleu's corpus metrics, split into statistics per input and a score of their sums.
+
+`bleu` is smoothed only where an order has no match at all, so on a whole split it equals unsmoothed BLEU-4.
+`bleu1`, `bleu2` and `bleu3` are never smoothed.
+"""
 
 import re
 from abc import abstractmethod

@@ -35,7 +35,36 @@ class Statement(NamedTuple):
 
 @dataclass
 class Relations(Critic):
-    """A learned extractor finds a text's (entity, type, number) relations, and the table checks them."""
+    """A learned extractor finds a text's (entity, type, number) relations, and the table checks them.
+
+    A verdict has one claim for each relation, and its support is the share of supported claims. The threshold
+    was chosen on RotoWire's validation split, to match the published extractor's precision. The recipe
+    `paper` has the published sizes, three networks of each kind and ten epochs.
+
+    A score's signature holds the options and a hash of the training data. It does not hold the weights, which
+    differ slightly between kinds of processor. `factbench show --format json` gives their hash.
+
+    A table with RotoWire's record types is read by the published basketball rules. Their known faults are
+    kept, so that scores stay comparable:
+
+    - "New Orleans" can resolve to a New York team.
+    - With both Los Angeles teams in a game, the city stands for the home team.
+    - "Portland Trail Blazers" and "Tim Hardaway Jr." are two mentions each, so their facts count twice.
+    - "Otto Porter Jr." is wrong where the table has "Otto Porter". An invented "Jimmy Horford" passes as
+      Horford.
+    - Decimals, number words that open a sentence, and names in lower case are not checked.
+
+    In any other table:
+
+    - A name is an entity of the training tables, or a run of capitalised words that the training texts do not
+      use. A new entity that is written in lower case is not found.
+    - A name means the entity of that name, or the only one whose name contains it. If there is none, the
+      relation is wrong, unless a name of the table claims the same number.
+    - A number may have a sign, decimals, thousands separators, a currency or a common unit, or be English
+      words. It must equal the cell: there is no rounding, and "1.2 million" is 1.2. A minus must touch its
+      digits.
+    - Values that are not numbers are not checked.
+    """
 
     name = "relations"
     is_default = True

@@ -1,4 +1,9 @@
-"""Wiseman et al.'s relation generation (RG), content selection (CS) and content ordering (CO)."""
+"""Wiseman et al.'s relation generation (RG), content selection (CS) and content ordering (CO).
+
+The precisions and recalls are pooled over the corpus, and CO is averaged. In CO, a swap of neighbours is one
+edit, and an empty output scores 0. With several references, an output meets the one that gives it the best
+F1.
+"""
 
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -2,6 +2,9 @@
 
 It trains by likelihood, and then by REINFORCE on word-level rewards from a relation extractor. Listing the
 systems must load neither torch nor NumPy, so a function imports what it needs of them.
+
+Another reward is a value of the option `reward` and a term in `Verifier.verify`. Another loss is a subclass
+of `VerifyRl` that overrides `sampled_loss`. Add such a class to the list in the plugin's __init__.py.
 """
 
 from __future__ import annotations
@@ -202,7 +205,20 @@ def policy_loss(
 
 @dataclass
 class VerifyRl(Seq2seqCopy):
-    """seq2seq_copy tuned by REINFORCE on word-level rewards from a relation extractor (Nie et al. 2018)."""
+    """seq2seq_copy tuned by REINFORCE on word-level rewards from a relation extractor (Nie et al. 2018).
+
+    It first trains by likelihood, and shares that model with `seq2seq_copy` through the cache. Then it
+    samples one text for each table, without dropout. The name and the number of each stated relation get a
+    reward:
+
+    - `fidelity` gives +0.5 if the table holds the relation, and otherwise -1.
+    - `content` gives +0.5 if the reference states it, and otherwise -1. The text's mean reward is its
+      baseline.
+    - `combined` is the sum of the two.
+
+    Reinforcement can ruin the texts while its reward looks fine. So BLEU is measured four times on 128
+    validation tables. Training falls back to the last check that lost at most `bleu_tolerance`, and warns.
+    """
 
     name = "verify_rl"
     presets: ClassVar[Presets] = {

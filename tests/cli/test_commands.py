@@ -196,9 +196,11 @@ def test_results_are_utf_8_whatever_the_locale(run):
     assert "bleu ↑" in shell("leaderboard", PYTHONIOENCODING="cp1252").stdout
 
 
-def test_list_shows_descriptions_options_and_defaults(cli):
+def test_list_shows_names_then_summaries_then_one_plugin_in_full(cli):
     text = cli("list").stdout
-    assert re.search(r"first_words: The opening words of the source\.\s+words=5", text)
+    assert "first_words" in text and "words=5" not in text and len(text.splitlines()) <= 24
+    assert re.search(r"first_words +The opening words of the source\.", cli("list", "systems").stdout)
+    assert "\n- It answers 401" in cli("list", "openai").stdout
     assert "Preset paper: words=7" in cli("list", "first_words").stdout
     listed = cli("list", "--format", "json")
     assert all(p["description"] for kind in listed.values() for p in kind if p["package"] == "factbench")

@@ -1,4 +1,9 @@
-"""Rows from JSON Lines, JSON, CSV, TSV, Parquet and Excel files."""
+"""Rows from JSON Lines, JSON, CSV, TSV, Parquet and Excel files.
+
+To add a format, write a reader beside parquet.py, and add its suffix to `SUFFIXES` and `read_columns`.
+Datasets, outputs and `check` then all read it. To write the format too, extend data/table_files.py. A format
+that only one corpus has belongs to that dataset's plugin.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,6 +48,12 @@ def read_rows(
     `quoted` says whether quotation marks enclose the fields of a delimited file. Left out, it is worked
     out for tab-separated files, and assumed for the rest.
     `sheet` is needed only if several sheets of a workbook have the required columns.
+
+    Column names match in any letter case. The header may follow a title, within the first 50 lines. The
+    separator may be a comma, a semicolon, a bar or a tab. A row that equals the header is refused.
+
+    In a workbook, a whole number is read without a point, and a date as 2024-05-01. A formula gives its saved
+    result. A cell with an error, or a formula without a result, is refused.
     """
     return read_columns(path, Columns(required, optional or {}), checked_encoding(encoding), quoted, sheet)
 

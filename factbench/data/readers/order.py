@@ -2,6 +2,8 @@
 
 A bad output shares few words with any example. A misplaced one shares far more with one other example than
 with its own, and so do the outputs around it.
+
+The check cannot see a few swapped rows, or outputs that share no words with their sources and references.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""The hash of the code and data files that a plugin runs on."""
+"""The hash of the code and data files that a plugin runs on.
+
+It covers the package or file that defines the plugin, those of its base classes, and the package's data
+files. It also covers the user's own modules that it imports, `factbench.nn` and `factbench.prose`. It leaves
+out comments, docstrings, layout, a README, a licence, logs, hidden files and installed libraries.
+"""
 
 import ast
 import hashlib

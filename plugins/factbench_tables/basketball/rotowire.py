@@ -18,6 +18,13 @@ class RotoWire(GameDataset):
 
     It is split by summary, so about 30% of its test games also occur in training, described by
     another writer. The split test_unseen leaves those out.
+
+    An id is a game's index from 0. BLEU counts the summaries' own tokens, so outputs need spaces around
+    punctuation and hyphens. A training game that cannot be read is left out, with a warning. In any other
+    split it is an error.
+
+    It downloads from harvardnlp/boxscore-data on GitHub. A local copy may be train.json, valid.json.gz, or
+    rotowire.tar.bz2 itself.
     """
 
     name = "rotowire"

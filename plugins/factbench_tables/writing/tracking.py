@@ -1,6 +1,13 @@
 """Our addition to the paper: the decoder is told what it has copied so far, and how much is left to write.
 
 All of it follows from the ids that were written, so training still runs the LSTM over a whole text at once.
+
+The decoder is told the last record that it copied, the current entity and the entities mentioned so far. Its
+attention gets terms for the same things. Copying gets an attention of its own, and every name is read as one
+placeholder. The reward's extractor chooses one record for each copied number.
+
+Where the training texts average over 200 words, the decoder is also told roughly how many words are left. It
+learns that from each reference's length, and writes for their mean.
 """
 
 from dataclasses import dataclass
