@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # Without bytecode, each test run compiles the tests and the harness anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo quick test lint docs install results bench same-code
+.PHONY: demo quick test lint docs manual install results bench same-code
 
 demo: $(INSTALLED)
 	$(BIN)/factbench demo --db demo.db
@@ -25,6 +25,10 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_api.py
+
+manual: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
+	@echo "Open build/manual/index.html. Its search needs a server: run $(BIN)/mkdocs serve"
 
 install: $(INSTALLED)
 

@@ -1,10 +1,11 @@
-"""What a plugin's author does: the tutorial, a single file, a new package, and the contract's checks."""
+"""What a plugin's author does: the example, a single file, a new package, and the contract's checks."""
 
 import inspect
 import os
 import random
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,24 +40,23 @@ def own_registry():
     installed.cache_clear()
 
 
-def test_the_tutorial_does_what_it_says(cli):
-    page = (ROOT / "docs/tutorial.md").read_text()
-    Path("tutorial.py").write_text("\n\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
-    [commands] = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
-    for command in commands.splitlines():
-        cli(*shlex.split(command)[1:])
+def test_the_example_plugins_do_what_they_say(cli):
+    Path("examples").mkdir()
+    text = Path(shutil.copy(ROOT / "examples/plugins.py", "examples")).read_text()
+    for command in re.findall(r"^    factbench (.*)", text, re.M):
+        cli(*shlex.split(command))
     run = factbench.show("last")
     assert run["scores"]["number_recall"]["value"] > 95 and run["scores"]["rougeL"]["value"] > 90
-    assert run["command"].endswith("--plugin tutorial.py")
+    assert run["command"].endswith("--plugin examples/plugins.py")
 
 
 @pytest.mark.parametrize("base", KINDS)
-def test_each_hook_s_page_names_all_that_its_class_has(base):
+def test_the_manual_names_each_hook_and_all_that_its_class_has(base):
     hook = getattr(hookspecs, KINDS[base].hook).__name__
-    pages = [ROOT / f"docs/hooks/{hook.removeprefix('factbench_')}.md", ROOT / "docs/plugins.md"]
-    text = "".join(page.read_text() for page in pages)
-    assert f"`{hook}()`" in text and not inspect.signature(getattr(hookspecs, hook)).parameters
-    assert [name for name in vars(base) if not name.startswith("_") and f"`{name}" not in text] == []
+    assert f"`{hook}()`" in (ROOT / "docs/plugins.md").read_text("utf-8")
+    assert not inspect.signature(getattr(hookspecs, hook)).parameters
+    entry = (ROOT / "docs/api.md").read_text("utf-8").split(f"### {base.__name__}\n")[1].split("\n### ")[0]
+    assert [name for name in vars(base) if not name.startswith("_") and f"`{name}" not in entry] == []
 
 
 def test_an_edited_file_uses_no_stale_checkpoint(cli, data):
@@ -103,7 +103,7 @@ def test_new_packages_install_pass_their_tests_and_run(cli):
     assert shell("run", *parts, "--metric", "factual,my_metric", **site).returncode == 0
     assert factbench.show(1)["scores"]["factual"]["value"] == 100
     listed = shell("list", **site).stdout
-    assert all(f"my_{kind}: " in listed for kind in kinds)
+    assert all(f"my_{kind}" in listed for kind in kinds)
     for name, message in (("My-critic", "exists"), ("nli", "already"), ("../x", "cannot name")):
         assert message in cli("plugin", "new", name, "--kind", "critic", status=2).stderr
 

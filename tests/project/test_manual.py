@@ -1,4 +1,4 @@
-"""The manual's links and commands, with the built-in data in place of the corpora."""
+"""The manual's site and links, and its reference pages' commands, with built-in data for the corpora."""
 
 import json
 import re
@@ -8,19 +8,21 @@ from pathlib import Path
 
 import click
 import pytest
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
 
 import factbench
 from factbench.cli import main
 from factbench.pipeline import running
 from helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 STAND_INS = {"mnli": "demo", "squad_qg": "demo", "dailydialog": "demo", "rotowire": "demo_games"}
 STAND_INS |= {"ragtruth_qa": "demo"}
 STAND_INS |= {"validation_mismatched": "validation", "base_url=URL": "base_url=http://127.0.0.1:1/v1"}
 #: These need a person, a server, a trained model or the corpora, so only their flags are checked here.
 ONLY_PARSED = re.compile(
-    r"--rater ann|judge\.|generate|score --dataset rotowire|benchmarks/|my_critic|minicheck|factcg"
+    r"--rater ann|judge\.|generate|score --dataset rotowire|benchmarks/|minicheck|factcg"
     r"|--fail-over|--fail-if-worse"
 )
 
@@ -44,6 +46,24 @@ def test_its_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{path}#{anchor}"
+
+
+def test_its_site_builds_without_a_warning_and_can_be_searched(tmp_path):
+    """A strict build also fails on a broken link or anchor, and on a page that the navigation lacks."""
+    build(load_config(str(ROOT / "mkdocs.yml"), site_dir=str(tmp_path / "manual"), strict=True))
+    index = json.loads(Path("manual/search/search_index.json").read_text("utf-8"))
+    assert len({entry["location"].partition("#")[0] for entry in index["docs"]}) == len(PAGES)
+    assert Path("manual/examples/rag_log.jsonl").exists()
+
+
+def test_the_page_of_commands_names_them_all():
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    assert [name for name in main.commands if not re.search(rf"^\|.*`{name}\b", page, re.M)] == []
+
+
+def test_the_python_page_s_example_works():
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)[1], {})
+    assert [row["system"] for row in factbench.leaderboard()[0]["rows"]] == ["opening", "short"]
 
 
 def lay_out():
@@ -100,7 +120,7 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if commands_of(page) and page.stem != "tutorial"],
+    [page for page in PAGES if commands_of(page) and page.parent.name != "guides"],
     ids=lambda page: page.stem,
 )
 def test_its_commands_work(page, desk, cli):

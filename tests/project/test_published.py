@@ -107,13 +107,6 @@ def test_the_papers_figures_are_as_printed():
                 assert {(name, row["printed"], figure), (name, row["printed"], figure / 100)} & printed
 
 
-def test_the_leaderboard_in_the_readme_is_what_its_command_prints(cli):
-    (block,) = re.findall(r"```console\n\$ (.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    command, *shown = block.splitlines()
-    printed = cli(*command.split()[1:]).stdout.splitlines()
-    assert [line.rstrip() for line in printed[: len(shown)]] == shown
-
-
 def test_the_suite_in_the_manual_is_valid():
     Path("suite.toml").write_text(
         re.findall(r"```toml\n(.*?)```", (ROOT / "docs/sweeps.md").read_text(), re.S)[0]

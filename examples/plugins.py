@@ -1,13 +1,13 @@
-# Tutorial: four plugins in one file
+"""One plugin of each kind. They test whether a small network can shorten a sentence and keep its number.
 
-Save the Python blocks of this page, in order, as `tutorial.py`. It is a toy study of whether a small network can
-shorten a sentence without changing its number.
+    factbench plugin check examples/plugins.py
+    factbench run --plugin examples/plugins.py --system shortener --dataset orders
+    factbench show last
 
-## A dataset
+The test orders have numbers that training never saw, so the network must learn to copy them. A second run
+finds the model in the cache, until this file, an option or the data changes.
+"""
 
-`load` returns a split's examples. The class names the splits, and the judge and metrics that a run uses by default.
-
-```python
 import re
 from dataclasses import dataclass
 
@@ -27,13 +27,8 @@ class Orders(factbench.Dataset):
 
     def example(self, n, goods):
         return factbench.Example(str(n), f"The shop ordered {n} {goods} today.", (f"It bought {n} {goods}.",))
-```
 
-## A critic
 
-A verdict has a support from 0 to 1. With claims, `check` and the report can point at what is wrong.
-
-```python
 class Numbers(factbench.Critic):
     """A text is supported if its source has all its numbers."""
 
@@ -49,16 +44,13 @@ class Numbers(factbench.Critic):
             for found in re.finditer(r"\d+", text)
         )
         return factbench.Verdict(min((claim.support for claim in claims), default=1.0), claims)
-```
 
-## A corpus metric
 
-That critic is content with a text that has no number, so count the numbers that are kept as well. `measure` gives
-counts for each prediction, and `reduce` makes the score from their sums. Intervals and paired tests come from those two.
-
-```python
 class NumberRecall(factbench.Metric):
-    """The share of all the sources' numbers that the outputs keep."""
+    """The share of all the sources' numbers that the outputs keep.
+
+    The judge `numbers` is content with a text that has no number, so read its score beside this one.
+    """
 
     name = "number_recall"
     bounds = (0, 100)
@@ -72,16 +64,12 @@ class NumberRecall(factbench.Metric):
         return rows
 
     def reduce(self, totals, count):
+        """The score, from the sums of the rows. Intervals and paired tests call it on resamples."""
         return 100 * totals[0] / totals[1] if totals[1] else 0.0
-```
 
-## A generator that learns
 
-`factbench.nn` has the vocabulary, the layers, the training loop and the search, so what is left is the network and its
-loss. torch is imported inside functions, since every command loads this file.
-
-```python
 def build_network(words, size):
+    """torch is imported inside functions, since every command loads this file."""
     import torch
 
     from factbench import nn
@@ -106,7 +94,10 @@ def build_network(words, size):
 
 @dataclass
 class Shortener(factbench.Generator):
-    """An encoder-decoder that can copy."""
+    """An encoder-decoder that can copy.
+
+    `factbench.nn` has the vocabulary, the layers, the training loop and the search.
+    """
 
     name = "shortener"
     needs = ("train", "references")
@@ -154,11 +145,8 @@ class Shortener(factbench.Generator):
         from factbench import nn
 
         return self.writer.best(inputs, context, nn.Search(self.length), beams=1)
-```
 
-## The hooks
 
-```python
 @factbench.hookimpl
 def factbench_datasets():
     return [Orders]
@@ -177,16 +165,3 @@ def factbench_metrics():
 @factbench.hookimpl
 def factbench_generators():
     return [Shortener]
-```
-
-## Run it
-
-```sh
-factbench plugin check tutorial.py
-factbench run --plugin tutorial.py --system shortener --dataset orders
-factbench show last
-```
-
-The test orders have numbers that training never saw, so the network must have learnt to copy them. A second run finds
-the model in the cache, until the file, an option or the data changes. To share the plugins, move them into
-[a package](plugins.md#a-package).
