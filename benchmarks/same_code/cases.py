@@ -57,7 +57,7 @@ def _cvae(models: str) -> list[Case]:
             {},
             paper | {"attention": None, "latent_every_step": False, "targets": "all"},
             {"word_match": False, "relative_violation": False},
-            {"reward": f"{models}/judge", "reward_sources": 2},
+            {"reward": f"{models}/judge"},
             {"backbone": f"{models}/t5", "steps": 4},
         ),
     ]

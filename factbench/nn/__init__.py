@@ -5,6 +5,7 @@ Only the names in `__all__` are public.
 
 from factbench.nn.attention import Attention
 from factbench.nn.batching import Batch, Batches, shifted
+from factbench.nn.cpu import fast_float32
 from factbench.nn.decoder import Decoder, DecoderState, NextWords
 from factbench.nn.decoding import Search, beam, greedy, sample
 from factbench.nn.devices import autocast, has_bfloat16
@@ -53,6 +54,7 @@ __all__ = [
     "as_plain_text",
     "autocast",
     "beam",
+    "fast_float32",
     "greedy",
     "has_bfloat16",
     "last_state",

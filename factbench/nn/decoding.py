@@ -99,18 +99,25 @@ def beam(decoder: Stepper[State], state: State, search: Search, width: int) -> T
 
 
 def _unroll(decoder: Stepper[State], state: State, search: Search, sampled: bool) -> Tensor:
-    rows, device = len(state.source), state.source.device
-    written = state.source[:, :0]
-    words = torch.full((rows, 1), START, device=device)
+    written = state.source.new_full((len(state.source), search.length), PAD)
+    rows = torch.arange(len(written), device=written.device)
+    words = torch.full_like(rows, START)[:, None]
     ended = torch.zeros_like(words, dtype=torch.bool)
-    while written.shape[1] < search.length and not ended.all():
+    step = 0
+    while step < search.length and not ended.all():
+        # A draw takes one random number for each row, so only greedy search may drop those that have ended.
+        # It drops half at a time, since CPU kernels are compiled per shape.
+        if not sampled and 2 * ended.sum() >= len(rows):
+            left = ended[:, 0].byte().argsort(stable=True)[: len(rows) // 2]
+            state, rows, words, ended = state.select(left), rows[left], words[left], ended[left]
         prediction, state = decoder(words, state)
-        probabilities = search.allowed(prediction.probabilities()[:, 0], written)
+        probabilities = search.allowed(prediction.probabilities()[:, 0], written[rows, :step])
         words = _draw(probabilities) if sampled else probabilities.argmax(-1, keepdim=True)
         words = words.masked_fill(ended, PAD)
         ended = ended | (words == END)
-        written = torch.cat([written, words], dim=1)
-    return written
+        written[rows, step] = words[:, 0]
+        step += 1
+    return written[:, :step]
 
 
 def _draw(weights: Tensor) -> Tensor:

@@ -1,7 +1,11 @@
 """Which device to compute on, and in which precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
+from factbench.nn.cpu import fast_float32, keep_freed_memory
 from factbench.support.errors import UsageError
 
 
@@ -33,9 +37,13 @@ def has_bfloat16(device: str) -> bool:
     return kind == "cpu" and bool(fast_vectors or capabilities.get("amx_bf16"))
 
 
-def autocast(device: str) -> torch.autocast:
-    """Mixed precision where it pays."""
-    return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=has_bfloat16(device))
+@contextmanager
+def autocast(device: str) -> Iterator[None]:
+    """Mixed precision where it pays, and else the fastest float32."""
+    keep_freed_memory()
+    kind = torch.device(device).type
+    with torch.autocast(kind, torch.bfloat16) if has_bfloat16(device) else fast_float32(device):
+        yield
 
 
 def describe_device(device: str) -> dict[str, str | int | bool]:

@@ -5,6 +5,7 @@ from weakref import WeakValueDictionary
 
 import torch
 
+from factbench.nn.cpu import fast_float32
 from factbench.nn.pretrained import Pretrained, length_batches
 from factbench.plugin.contract import Context
 from factbench.support.errors import FactbenchError
@@ -63,7 +64,8 @@ class _Loaded:
         rows = [torch.tensor(piece) for piece in pieces]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=_IGNORED)
         ids = ids.to(self._network.device)
-        logits = self._network(input_ids=ids[:, :-1].clamp(min=0), use_cache=False).logits
+        with fast_float32(str(ids.device)):
+            logits = self._network(input_ids=ids[:, :-1].clamp(min=0), use_cache=False).logits
         losses = torch.nn.functional.cross_entropy(
             logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none"
         )

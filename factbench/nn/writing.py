@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from factbench.nn.batching import Batch
+from factbench.nn.cpu import fast_float32
 from factbench.nn.decoder import Decoder, DecoderState
 from factbench.nn.decoding import Search, beam, greedy
 from factbench.nn.training import load_weights, save_weights
@@ -91,7 +92,9 @@ class Writer(Generic[Network]):
         texts = []
         for first in range(0, len(inputs), size):
             part = inputs[first : first + size]
-            for item, samples in zip(part, decode(part).tolist(), strict=True):
+            with fast_float32(context.device):
+                decoded = decode(part).tolist()
+            for item, samples in zip(part, decoded, strict=True):
                 texts.append([self.vocabulary.decode(ids, item.source) for ids in samples])
         return texts
 

@@ -13,6 +13,7 @@ EQUIVALENT_CODE = (
     "0d7b17f73ad89f5b620e6df08dbb0528",
     "8dd2b79653d02cb5f3c54f8caf6eb244",
     "17faa125e3d291b329d98e9511d2c646",
+    "c4791e067d8f3abe7ee6e78a26ded77c",
 )
 
 

@@ -10,7 +10,8 @@ import factbench
 from factbench_corpora.nli import by_premise
 from factbench_corpora.scenes import Scene
 
-_SMALL = {"hidden": 96}
+# As in FA-CVAE's paper, the systems also learn from false texts. That leaves its discriminator work to do.
+_SMALL = {"hidden": 96, "targets": "all", "steps": 500, "tuning_steps": 60}
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Demo(factbench.Dataset):
         "gold": {},
         "as2s": _SMALL,
         "cvae": _SMALL,
-        "fa_cvae": _SMALL,
+        "fa_cvae": _SMALL | {"discriminator_steps": 600},
     }
 
     seed: int = factbench.option(0, "Seed of the rules")

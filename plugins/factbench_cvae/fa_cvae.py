@@ -6,12 +6,12 @@ the code's dimensions. Listing the systems must not load torch, so a function im
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from factbench import Context, Critic, Input, Verdict, option
+from factbench import Context, Input, option
 from factbench_cvae.shared.options import BACKBONE_PRESETS, UNLIMITED, Options, Presets, extended
 from factbench_cvae.shared.system import System
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from factbench.nn import Batch, DecoderState, Writer
     from factbench_cvae.shared.backbone import Backbone
-    from factbench_cvae.shared.corpus import Corpus
-    from factbench_cvae.shared.discriminator import Discriminator
+    from factbench_cvae.shared.discriminator import Discriminator, Scorer
+    from factbench_cvae.shared.drafts import Drafts
     from factbench_cvae.shared.networks import Code, CvaeNetwork
     from factbench_cvae.shared.system import Network
     from factbench_cvae.shared.trainer import Figures, Loss, Trainer
@@ -98,8 +98,8 @@ class Cvae(System["CvaeNetwork"]):
 class Reconstruction:
     nll: Tensor  # [batch]
     kl: Tensor  # [batch]
-    #: Where to write a text from, with the prior's code.
-    prior_start: DecoderState
+    #: From a number n to where n texts for each source start, each with a code drawn from the prior.
+    prior_starts: Callable[[int], DecoderState]
 
     def figures(self) -> Figures:
         return {"nll": self.nll.mean().item(), "kl": self.kl.mean().item()}
@@ -108,15 +108,20 @@ class Reconstruction:
 def reconstruct(network: CvaeNetwork, batch: Batch) -> Reconstruction:
     """The terms of Eq. 3: NLL = -log p(x | z, c) with z ~ q(z | x, c), and KL(q(z | x, c) || p(z | c))."""
     from factbench.nn import Gaussian
+    from factbench_cvae.shared.drafts import repeated
 
     memory, summary = network.encode(batch)
     prior, posterior = Gaussian.of(network.prior(summary)), network.posterior(batch, summary)
     state = network.start_from(batch, memory, summary, posterior.sample())
-    return Reconstruction(
-        nll=network.nll(state, batch.target),
-        kl=posterior.divergence(prior),
-        prior_start=network.start_from(batch, memory, summary, prior.sample()),
-    )
+
+    def prior_starts(texts: int) -> DecoderState:
+        def each(rows: Tensor) -> Tensor:
+            return rows.repeat_interleave(texts, 0)
+
+        codes = Gaussian(each(prior.mean), each(prior.log_variance)).sample()
+        return network.start_from(repeated(batch, texts), each(memory), each(summary), codes)
+
+    return Reconstruction(network.nll(state, batch.target), posterior.divergence(prior), prior_starts)
 
 
 def cvae_loss(network: CvaeNetwork, batch: Batch) -> Loss:
@@ -130,7 +135,7 @@ def cvae_loss(network: CvaeNetwork, batch: Batch) -> Loss:
 # Section 3.3: the discriminator
 
 DISCRIMINATOR_PRESETS: Presets = {
-    "standard": {"discriminator_embedding": 128, "discriminator_hidden": 128, "discriminator_steps": 5000},
+    "standard": {"discriminator_steps": 5000},
     "paper": {
         "discriminator_embedding": 300,
         "discriminator_hidden": 600,
@@ -153,7 +158,7 @@ class Discriminating(Options):
     discriminator_steps: int = option(1500, "Most steps of its pre-training", minimum=0)
     discriminator_epochs: int = option(4, "Most epochs of its pre-training", minimum=0)
     discriminator_rate: float = option(3e-3, "Its peak learning rate", minimum=0)
-    word_match: bool = option(True, "Tell it which words the two texts share")
+    word_match: bool = option(True, "Tell it which words and word pairs the two texts share")
 
     def build_discriminator(self, words: int) -> Discriminator:
         from factbench_cvae.shared.discriminator import Discriminator
@@ -220,26 +225,21 @@ def entailment_loss(discriminator: Discriminator, labelled: Batch) -> Tensor:
 
 @dataclass(frozen=True)
 class Critique:
-    """Generated texts G(z, c), and the discriminator's differentiable view of them."""
+    """Generated texts G(z, c), and the discriminator's view of them, as a mean over each source's texts."""
 
-    texts: Tensor  # [batch, steps]
+    texts: Tensor  # [batch, steps] one text for each source
     violation: Tensor  # [batch]
     unrealism: Tensor  # [batch]
 
 
-def criticise(
-    network: CvaeNetwork, discriminator: Discriminator, start: DecoderState, length: int
-) -> Critique:
+def criticise(discriminator: Discriminator, drafts: Drafts, reward: Scorer | None = None) -> Critique:
     """Eq. 9: V = 1 - P(entailed | G(z, c), c). Eq. 11: L_GR = -log D(G(z, c), c)."""
-    from factbench.nn import END, Search
-    from factbench_cvae.shared.gumbel import gumbel_sample
+    import torch
 
-    # The default search, since `no_repeat` must not affect training.
-    texts, rows = gumbel_sample(network.decoder, start, Search(length))
-    # The gradient at END asks for one more word, blind to the words that would follow it.
-    rows = rows.detach().where((texts == END)[:, :, None], rows)
-    judgement = discriminator(start.source, texts, rows)
-    return Critique(texts, violation=1 - judgement.p_entailed, unrealism=-judgement.log_p_real)
+    with torch.no_grad():
+        judgement = discriminator.eval()(drafts.sources, drafts.texts)
+        entailed = reward(drafts.sources, drafts.texts) if reward else judgement.p_entailed
+    return Critique(drafts.first, drafts.expected(1 - entailed), drafts.expected(-judgement.log_p_real))
 
 
 @dataclass
@@ -248,14 +248,13 @@ class Adversarial(Discriminating, Cvae):
 
     presets = extended(Cvae.presets, **DISCRIMINATOR_PRESETS)
     presets_with: ClassVar[Mapping[str, Presets]] = {
-        "backbone": extended(
-            BACKBONE_PRESETS,
-            standard={"discriminator_embedding": 64, "discriminator_hidden": 32, "discriminator_steps": 3000},
-        )
+        "backbone": extended(BACKBONE_PRESETS, quick={"tuning_texts": 2}, standard={"tuning_texts": 2})
     }
     #: An ablation trains only the head that it uses.
     trains_realism: ClassVar[bool] = False
     trains_entailment: ClassVar[bool] = False
+
+    tuning_texts: int = option(4, "Texts written for each source at a tuning step", minimum=2)
 
     def run_phases(self, trainer: Trainer[CvaeNetwork]) -> None:
         reward = self.load_reward(trainer)  # first, so that an unfit model fails before any training
@@ -263,7 +262,7 @@ class Adversarial(Discriminating, Cvae):
         self.alternate(trainer, self.pretrain_discriminator(trainer), reward)
 
     def alternate(
-        self, trainer: Trainer[CvaeNetwork], discriminator: Discriminator, reward: Reward | None
+        self, trainer: Trainer[CvaeNetwork], discriminator: Discriminator, reward: Scorer | None
     ) -> None:
         """The tuning phase, in which the generator and the discriminator take one step each in turn."""
         from torch.nn import ModuleList
@@ -277,12 +276,9 @@ class Adversarial(Discriminating, Cvae):
 
         def step(number: int) -> Figures:
             batch = batches[number]
-            loss, texts, figures = self.generator_loss(network, discriminator, batch)
-            if reward:
-                policy_loss, figures["reward"] = reward.loss(network, batch)
-                loss = loss + policy_loss
+            loss, texts, figures = self.generator_loss(network, discriminator, batch, reward)
             learner.update(loss, number)
-            loss, more = self.discriminator_loss(discriminator, batch, texts, labelled[number])
+            loss, more = self.discriminator_loss(discriminator.train(), batch, texts, labelled[number])
             rival.update(loss, number)
             return figures | more
 
@@ -311,14 +307,18 @@ class Adversarial(Discriminating, Cvae):
         return sum(terms[1:], terms[0]), figures
 
     def generator_loss(
-        self, network: CvaeNetwork, discriminator: Discriminator, batch: Batch
+        self, network: CvaeNetwork, discriminator: Discriminator, batch: Batch, reward: Scorer | None = None
     ) -> tuple[Tensor, Tensor, Figures]:
         """Eq. 12: L = beta * KL + L_GE + lambda * L_GR. Also the texts generated for it, and figures."""
         from factbench.nn import autocast
+        from factbench_cvae.shared.drafts import Drafts
 
         with autocast(batch.source.device.type):
             parts = reconstruct(network, batch)
-            critique = criticise(network, discriminator, parts.prior_start, self.length)
+            start = parts.prior_starts(self.tuning_texts)
+            critique = criticise(
+                discriminator, Drafts.of(network, start, self.tuning_texts, self.length), reward
+            )
         figures = parts.figures()
         beta = figures["beta"] = network.controller(figures["kl"])
         figures["violation"] = critique.violation.mean().item()
@@ -332,7 +332,7 @@ class Adversarial(Discriminating, Cvae):
     def realism_term(self, critique: Critique) -> Tensor | float:
         return 0.0
 
-    def load_reward(self, trainer: Trainer[CvaeNetwork]) -> Reward | None:
+    def load_reward(self, trainer: Trainer[CvaeNetwork]) -> Scorer | None:
         return None
 
 
@@ -342,34 +342,28 @@ class CvaeGe(Adversarial):
 
     name = "cvae_ge"
     trains_entailment = True
-    presets = extended(Adversarial.presets, paper={"relative_violation": False})
+    presets = extended(Adversarial.presets, paper={"relative_violation": False, "violation_weight": 1.0})
 
     relative_violation: bool = option(True, "Divide V by its batch mean, so that the NLL cannot fade away")
+    violation_weight: float = option(0.6, "Weight of the gradient that passes through V", minimum=0)
     reward: str | None = option(
-        None, "A pretrained entailment model whose reward replaces the learned signal"
+        None, "A pretrained entailment model that gives V, in place of the learnt head"
     )
-    reward_weight: float = option(5.0, "Weight of that reward's policy gradient", minimum=0)
-    reward_sources: int = option(8, "Sources per step whose texts are rewarded", minimum=1)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name in ("reward_weight", "reward_sources"):
-            if not self.reward and getattr(self, name) != getattr(CvaeGe, name):
-                raise ValueError(f"{name} needs a model, as in --set reward=MODEL.")
 
     def revisions(self, context: Context) -> Mapping[str, str]:
         return self.origin() | ({"commit": _commit(self.reward)} if self.reward else {})
 
     def reconstruction_term(self, nll: Tensor, critique: Critique) -> Tensor:
         """Eq. 10: L_GE = V * NLL."""
-        if self.reward:
-            return nll
-        return (relative(critique.violation) if self.relative_violation else critique.violation) * nll
+        weight = relative(critique.violation) if self.relative_violation else critique.violation
+        return weight.detach().lerp(weight, self.violation_weight) * nll
 
-    def load_reward(self, trainer: Trainer[CvaeNetwork]) -> Reward | None:
+    def load_reward(self, trainer: Trainer[CvaeNetwork]) -> Scorer | None:
+        from factbench_cvae.shared.drafts import scorer_of
+
         if not self.reward:
             return None
-        return Reward(self, trainer.corpus, trainer.context.critic("nli", model=self.reward))
+        return scorer_of(trainer.context.critic("nli", model=self.reward), trainer.corpus)
 
 
 @dataclass
@@ -397,8 +391,6 @@ class FaCvae(CvaeGr, CvaeGe):
 
 # Departures from the paper
 
-_REWARDED_TEXTS = 4
-
 
 def relative(violation: Tensor) -> Tensor:
     """V with its own gradient, but scaled in value to a mean of 1.
@@ -407,45 +399,6 @@ def relative(violation: Tensor) -> Tensor:
     """
     value = violation.detach()
     return value / value.mean().clamp(min=1e-6) + (violation - value)
-
-
-@dataclass
-class Reward:
-    """In the place of V: entailment from a pretrained critic, as a policy-gradient reward."""
-
-    system: CvaeGe
-    corpus: Corpus
-    critic: Critic
-
-    def loss(self, network: CvaeNetwork, batch: Batch) -> tuple[Tensor, float]:
-        """The weighted (reward - baseline) * NLL(text) on a few of the batch's sources, and the mean reward.
-
-        Texts are written as at test time, greedily from drawn codes, since sampled words are mostly
-        rewarded for avoiding slips that greedy decoding never makes. A text's baseline is the mean
-        reward of its source's other texts.
-        """
-        import torch
-
-        from factbench.nn import Batch, Search, autocast, greedy
-
-        sources, texts = min(self.system.reward_sources, len(batch.source)), _REWARDED_TEXTS
-        rows = torch.arange(sources, device=batch.source.device).repeat_interleave(texts)
-        batch = Batch(batch.source[rows], batch.shapes[rows], batch.target[rows], batch.label[rows])
-        noise = torch.randn(len(rows), self.system.latent, device=rows.device)
-        with autocast(rows.device.type):
-            with torch.no_grad():
-                ids = greedy(network.decoder, network.eval().start(batch, noise), Search(self.system.length))
-            with torch.autocast(rows.device.type, enabled=False):
-                rewards = noise.new_tensor(self._supports(batch.source, ids)).view(sources, texts)
-            advantages = (rewards - rewards.mean(1, keepdim=True)).flatten() * texts / (texts - 1)
-            nll = network.nll(network.train().start(batch, noise), ids)
-            return self.system.reward_weight * (advantages * nll).mean(), rewards.mean().item()
-
-    def _supports(self, source_ids: Tensor, text_ids: Tensor) -> list[float]:
-        sources = [self.corpus.source_of(row) for row in source_ids.tolist()]
-        texts = list(map(self.corpus.vocabulary.decode, text_ids.tolist(), sources))
-        verdicts = self.critic.judge([Input("", source) for source in sources], texts)
-        return [verdict.support if isinstance(verdict, Verdict) else 0.0 for verdict in verdicts]
 
 
 def _commit(model: str) -> str:

@@ -13,6 +13,7 @@ EQUIVALENT_CODE = (
     "081a246fc54aae185c8c3e538b836241",
     "cc6d4ad205be7fb6dad3fbd2fffdce56",
     "c0665c8ddc27a0f12dc786cfbcc4378e",
+    "a6bb12b174d72f8b18533b62bff20fac",
 )
 
 

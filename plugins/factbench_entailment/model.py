@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from factbench import FactbenchError, Verdict
-from factbench.nn import Pretrained, as_plain_text, length_batches
+from factbench.nn import Pretrained, as_plain_text, fast_float32, length_batches
 from factbench_entailment.deberta import narrow_positions
 
 # Longer inputs are beyond what entailment models are trained on, whatever their tokenizer allows.
@@ -77,7 +77,8 @@ class EntailmentModel:
     @torch.inference_mode()
     def _logits(self, windows: Sequence[Mapping[str, Any]]) -> torch.Tensor:
         batch = self._tokenizer.pad(list(windows), return_tensors="pt").to(self._network.device)
-        return self._network(**batch).logits.float()
+        with fast_float32(str(self._network.device)):
+            return self._network(**batch).logits.float()
 
 
 def _find(labels: Mapping[int, str], names: Sequence[str]) -> int | None:

@@ -7,6 +7,7 @@ from factbench_faithful.metrics import AnswerRate, Coverage, Faithful, Hallucina
 EQUIVALENT_CODE = (
     "e55c0d53cf5d1fc3b7edfa232d4f4d3a",
     "2e282dbe79bcdb829c7eac19978d24d5",
+    "2fbe1e1fc71a92b100538236622c23aa",
 )
 
 

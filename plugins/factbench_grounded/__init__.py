@@ -4,7 +4,10 @@ import factbench
 from factbench_grounded.critic import Grounded
 
 #: Hashes of code that gives the same results. `make same-code` adds to them.
-EQUIVALENT_CODE = ("36669aa950f438bbb4c73b57fa636395",)
+EQUIVALENT_CODE = (
+    "36669aa950f438bbb4c73b57fa636395",
+    "4d016c5540ecb552dffa63d16e2fc8d4",
+)
 
 
 @factbench.hookimpl

@@ -23,6 +23,7 @@ EQUIVALENT_CODE = (
     "ffcc8ebc7565c5267c09799f16d6d7e7",
     "d3db552f0a29e451eeffeadd5570e02e",
     "45a198d913088134b38d5a687f8a0582",
+    "97527fa37f4292208ba406599a7c5da3",
 )
 
 

@@ -15,6 +15,7 @@ EQUIVALENT_CODE = (
     "eebb31890baf575fb81112ba2048a166",
     "b29f842b30ed394c0029eb82fa5d3ee1",
     "9550e59907fdcf4ca5f8191098f1e0fb",
+    "dd1a7acf66a09acd63e23edc36871348",
 )
 
 

@@ -31,7 +31,7 @@ SYSTEMS = [
     ("ced", SENTENCES),
     ("as2s", TUNED | {"cell": "gru", "attention": "additive"}),
     ("cvae", TUNED),
-    ("cvae_ge", CRITICISED | {"reward": tiny_models.judge, "reward_sources": 1}),
+    ("cvae_ge", CRITICISED | {"reward": tiny_models.judge}),
     ("cvae_gr", CRITICISED),
     ("fa_cvae", CRITICISED),
     ("fa_cvae", CRITICISED | {"backbone": tiny_models.t5}),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -15,7 +17,6 @@ from factbench.nn import (
     sample,
     shifted,
 )
-from factbench_cvae.shared.gumbel import gumbel_sample
 
 WORDS = 9
 SOURCE = torch.tensor([[4, 9, 5, 4, 10, END], [6, 9, END, PAD, PAD, PAD]])
@@ -70,11 +71,15 @@ def test_no_text_is_empty_or_has_unknown_words_or_a_repeated_bigram():
         assert len(set(zip(words, words[1:], strict=False))) == len(words) - 1  # noqa: RUF007
 
 
-def test_gumbel_rows_are_one_hot_draws_from_the_distribution_with_a_gradient():
-    decoder, state = started(SOURCE[:1].repeat(4000, 1))
-    ids, rows = gumbel_sample(decoder, state, Search(1))
-    assert torch.equal(rows.detach(), torch.nn.functional.one_hot(ids, rows.shape[-1]).float())
-    expected = decoder(shifted(ids), state)[0].probabilities()[0, 0].detach()
-    expected[: END + 1] = 0
-    torch.testing.assert_close(rows.detach().mean(0)[0], expected / expected.sum(), atol=0.03, rtol=0)
-    assert torch.autograd.grad(rows[:, 0, 5].sum(), decoder.bias)[0][5] > 0
+def test_greedy_texts_are_the_same_alone_as_beside_rows_that_end_sooner():
+    torch.manual_seed(1)
+    sources = torch.randint(4, WORDS + 2, (24, 6))
+    decoder, state = started(sources)
+    state = replace(state, hidden=5 * torch.randn_like(state.hidden), cell=5 * torch.randn_like(state.cell))
+    decoder.pointer.gate.bias.data -= 9
+    decoder.project.weight.data *= 30
+    together = greedy(decoder, state, Search(12))
+    assert len(set((together != PAD).sum(1).tolist())) > 2
+    for row, text in enumerate(together):
+        [alone] = greedy(decoder, state.select(torch.tensor([row])), Search(12))
+        assert text[text != PAD].tolist() == alone.tolist()

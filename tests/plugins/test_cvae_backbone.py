@@ -1,13 +1,17 @@
 """The CVAE family on a pretrained T5."""
 
+from copy import deepcopy
+
 import pytest
 import torch
 
 import factbench
-from factbench.nn import UNKNOWN, Batch, Pretrained, Search, greedy, shifted
+from factbench.nn import UNKNOWN, Batch, Pretrained, Search, devices, greedy, shifted
 from factbench.plugin import options
 from factbench_cvae.fa_cvae import FaCvae, criticise, reconstruct
+from factbench_cvae.shared import backbone
 from factbench_cvae.shared.backbone import BackboneNetwork
+from factbench_cvae.shared.drafts import Drafts, repeated
 from factbench_cvae.shared.networks import Code
 from factbench_cvae.shared.pieces import Pieces
 
@@ -27,9 +31,11 @@ def pieces(pretrained):
 
 
 @pytest.fixture
-def network(pretrained, pieces):
+def network(pretrained, pieces, monkeypatch):
+    for module in (backbone, devices):
+        monkeypatch.setattr(module, "has_bfloat16", lambda device: False)
     torch.manual_seed(0)
-    return BackboneNetwork(pretrained[1], pieces, 256, Code(16, True, 3.4, 2e-3))
+    return BackboneNetwork(deepcopy(pretrained[1]), pieces, 256, Code(16, True, 3.4, 2e-3))
 
 
 @pytest.fixture
@@ -70,12 +76,25 @@ def test_the_code_steers_the_text_alike_step_by_step_and_in_one_pass(network, ba
 
 
 def test_the_discriminators_gradient_reaches_the_pretrained_decoder_alone(pieces, network, batch):
-    start = reconstruct(network, batch).prior_start
-    critique = criticise(network, FaCvae().build_discriminator(len(pieces)), start, 5)
-    critique.violation.sum().backward()
+    torch.nn.init.normal_(network.decoder.code_in.weight, std=0.3)
+    drafts = Drafts.of(network, reconstruct(network, batch).prior_starts(4), 4, 5)
+    criticise(FaCvae().build_discriminator(len(pieces)), drafts).violation.sum().backward()
     assert network.decoder.stack.final_layer_norm.weight.grad.abs().sum() > 0
     assert network.decoder.code_in.weight.grad.abs().sum() > 0
-    assert all(parameter.grad is None for parameter in network.reader.parameters())
+    assert not list(network.reader.parameters())
+
+
+@torch.no_grad()
+def test_a_source_is_read_once_for_all_its_samples(network, batch):
+    rows = []
+    network.reader.register_forward_hook(lambda _, given, result: rows.append(len(result[0])))
+    state = network.start(repeated(batch, 3))
+    assert rows == [2] and torch.equal(state.memory[::3], network.start(batch).memory)
+
+
+def test_a_checkpoint_holds_only_what_was_learnt(network):
+    learnt = {name for name, weights in network.named_parameters() if weights.requires_grad}
+    assert network.state_dict().keys() == learnt | {"controller.errors"}
 
 
 def test_a_backbone_brings_its_own_schedule_which_set_still_beats():

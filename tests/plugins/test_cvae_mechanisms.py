@@ -11,9 +11,11 @@ from factbench.nn import END, PAD, UNKNOWN, Batch, Learner, Vocabulary, devices,
 from factbench_corpora.demo import Demo
 from factbench_cvae import fa_cvae
 from factbench_cvae.as2s import As2s
-from factbench_cvae.fa_cvae import Cvae, CvaeGe, CvaeGr, FaCvae, Reward
+from factbench_cvae.fa_cvae import Cvae, CvaeGe, CvaeGr, FaCvae
 from factbench_cvae.shared.corpus import Corpus, generator_texts
-from factbench_cvae.shared.discriminator import CONTRADICTED, ENTAILED, Judgement
+from factbench_cvae.shared.discriminator import CONTRADICTED, ENTAILED
+from factbench_cvae.shared.drafts import Drafts, repeated, scorer_of
+from factbench_cvae.shared.overlap import overlap_marks
 
 SMALL = {"embedding": 8, "hidden": 12, "length": 10, "dropout": 0}
 EXAMPLES = Demo(train_size=40, test_size=1).load("train", None)
@@ -29,7 +31,14 @@ def float32(monkeypatch):
 
 def network_of(system):
     torch.manual_seed(0)
-    return system.build_network(len(VOCABULARY))
+    network = system.build_network(len(VOCABULARY))
+    if hasattr(system, "latent"):
+        network.bridge.weight.data[:, : system.latent] *= 10  # so that untrained texts differ by their code
+    return network
+
+
+def drafts_of(network, length=10):
+    return Drafts.of(network, fa_cvae.reconstruct(network, BATCH).prior_starts(4), 4, length)
 
 
 @dataclass
@@ -112,14 +121,10 @@ def test_generation_follows_the_code_and_never_the_target(every_step):
 
 @pytest.mark.parametrize("label", [CONTRADICTED, ENTAILED])
 def test_l_ge_is_the_cvaes_loss_at_p_0_and_the_kl_alone_at_p_1(label):
-    def certain(premise, text, rows=None):
-        logits = torch.full((len(text), 3), -torch.inf)
-        logits[:, label] = 0
-        return Judgement(torch.zeros(len(text), 2), logits)
-
     nll, kl = plain_terms()
     assert kl > 0
-    adversary = replace(adversary_of(CvaeGe), discriminator=certain)
+    adversary = adversary_of(CvaeGe)
+    adversary.discriminator.entailment.bias.data[label] = 1e4
     torch.testing.assert_close(loss_of(adversary), kl if label == ENTAILED else nll + kl)
 
 
@@ -128,19 +133,16 @@ def test_each_heads_term_alone_reaches_the_decoder_and_the_prior(word_match):
     adversary = adversary_of(FaCvae, word_match=word_match)
     network = adversary.network
     parts = fa_cvae.reconstruct(network, BATCH)
-    critique = fa_cvae.criticise(network, adversary.discriminator, parts.prior_start, 10)
+    critique = fa_cvae.criticise(adversary.discriminator, drafts_of(network))
     default = fa_cvae.relative(critique.violation)
     for term in (critique.violation * parts.nll.detach(), default * parts.nll.detach(), critique.unrealism):
         assert reaches(term.mean(), network.decoder.rnn) and reaches(term.mean(), network.prior)
 
 
-def test_the_unknown_word_neither_gives_a_real_text_away_nor_is_asked_for():
-    adversary = adversary_of(FaCvae, copy=False)  # or that word's share would bear on how much is copied
-    network, judge = adversary.network, adversary.discriminator.eval()
-    critique = fa_cvae.criticise(network, judge, network.start(BATCH), 10)
-    (gradient,) = torch.autograd.grad(critique.unrealism.sum(), network.decoder.bias)
-    assert gradient[UNKNOWN].abs() < 1e-3 * gradient.abs().mean()
-
+def test_the_unknown_word_does_not_give_a_real_text_away():
+    adversary = adversary_of(FaCvae)
+    judge = adversary.discriminator
+    critique = fa_cvae.criticise(judge, drafts_of(adversary.network))
     target = BATCH.target.clone()
     target[0, 0] = UNKNOWN
     loss, _ = fa_cvae.realism_loss(judge, replace(BATCH, target=target), critique.texts)
@@ -148,18 +150,33 @@ def test_the_unknown_word_neither_gives_a_real_text_away_nor_is_asked_for():
     torch.testing.assert_close(loss, fa_cvae.realism_loss(judge, rest, critique.texts[1:])[0])
 
 
-def test_no_gradient_reaches_the_choice_to_end_a_text():
-    network, seen = network_of(FaCvae(**SMALL)), {}
-    network.decoder.bias.data[END] = 5
+def test_the_gradient_of_a_mean_cost_is_that_of_the_expected_cost():
+    logit = torch.tensor(0.0, requires_grad=True)
+    # All four ways to draw two texts, of which one costs 1 and the other 3.
+    is_dear = torch.tensor([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    log_p = torch.distributions.Bernoulli(logits=logit).log_prob(is_dear)
+    expected = Drafts(None, None, log_p).expected(1 + 2 * is_dear.flatten())
+    assert expected.tolist() == [1, 2, 2, 3]
+    assert torch.autograd.grad(expected.mean(), logit)[0] == 2 * 0.5 * (1 - 0.5)
 
-    def judge(premise, text, rows):
-        seen["rows"] = rows
-        return Judgement(torch.zeros(len(text), 2), torch.zeros(len(text), 3))
 
-    texts = fa_cvae.criticise(network, judge, network.start(BATCH), 10).texts
-    weighted = seen["rows"] * torch.rand_like(seen["rows"])
-    assert (texts == END).any() and not reaches(weighted[texts == END].sum(), network.decoder)
-    assert reaches(weighted[texts > END].sum(), network.decoder)
+def test_each_source_gets_its_own_drafts_with_codes_of_their_own():
+    drafts = drafts_of(network_of(FaCvae(**SMALL)))
+    assert torch.equal(drafts.sources, repeated(BATCH, 4).source)
+    assert torch.equal(drafts.sources[::4], BATCH.source) and torch.equal(drafts.first, drafts.texts[::4])
+    assert len(drafts.texts[:4].unique(dim=0)) > 1
+
+
+def test_violation_weight_scales_vs_gradient_and_not_its_value():
+    violation, nll = torch.tensor([0.2], requires_grad=True), torch.tensor([10.0])
+    system = CvaeGe(relative_violation=False, violation_weight=0.5)
+    term = system.reconstruction_term(nll, SimpleNamespace(violation=violation))
+    assert (term.item(), torch.autograd.grad(term, violation)[0].item()) == pytest.approx((2, 5))
+
+
+def test_marks_tell_shared_words_shared_pairs_and_repeats():
+    marks = overlap_marks(torch.tensor([[5, 6, 9, 5, END, PAD]]), torch.tensor([[5, 6, 7, END, PAD, PAD]]))
+    assert marks[0].T.tolist() == [[1, 1, 0, 1, 0, 0], [0, 1, 0, 0, 0, 0], [0, 0, 0, 1, 0, 0]]
 
 
 def test_relative_v_keeps_the_nlls_weight_at_1_on_average_and_vs_own_gradient():
@@ -170,21 +187,20 @@ def test_relative_v_keeps_the_nlls_weight_at_1_on_average_and_vs_own_gradient():
 
 
 def test_a_reward_teaches_what_its_critic_likes_and_a_constant_one_nothing():
-    system = FaCvae(**SMALL | {"length": 4}, reward="given below", reward_sources=16)
-    network = network_of(system)
-    network.bridge.weight.data[:, : system.latent] *= 10  # so that untrained texts differ by their code
+    adversary = adversary_of(FaCvae)
+    network = adversary.network
 
-    def reward_for(support):
+    def violation_for(support):
         critic = SimpleNamespace(judge=lambda inputs, texts: [Verdict(support(text)) for text in texts])
-        return Reward(system, CORPUS, critic)
+        reward = scorer_of(critic, CORPUS)
+        return fa_cvae.criticise(adversary.discriminator, drafts_of(network, 4), reward).violation.mean()
 
-    assert not reaches(reward_for(lambda text: 0.5).loss(network, BATCH)[0], network)
-    reward, learner = reward_for(lambda text: min(1, text.count("e") / 12)), Learner(network, lambda n: 0.003)
-    means = []
+    assert not reaches(violation_for(lambda text: 0.5), network)
+    learner, means = Learner(network, lambda n: 0.003), []
     for step in range(30):
-        loss, mean = reward.loss(network, BATCH)
-        learner.update(loss, step)
-        means.append(mean)
+        violation = violation_for(lambda text: min(1, text.count("e") / 12))
+        learner.update(violation, step)
+        means.append(1 - violation.item())
     assert sum(means[-5:]) > 1.3 * sum(means[:5])
 
 
@@ -231,10 +247,8 @@ def test_each_sides_step_leaves_the_other_unchanged():
     assert start[0] != middle[0] == end[0] and start[1] == middle[1] != end[1]
 
 
-def test_the_discriminator_judges_one_hot_rows_as_ids_whatever_the_padding():
+def test_the_discriminator_judges_alike_whatever_the_padding():
     discriminator = adversary_of(FaCvae).discriminator
     expected = discriminator(BATCH.source, BATCH.target)
-    rows = torch.nn.functional.one_hot(BATCH.target, len(VOCABULARY) + BATCH.source.shape[1]).float()
-    torch.testing.assert_close(discriminator(BATCH.source, BATCH.target, rows), expected)
     padded = [torch.nn.functional.pad(ids, (0, 7)) for ids in (BATCH.source, BATCH.target)]
     torch.testing.assert_close(discriminator(*padded), expected)

@@ -47,7 +47,8 @@ def test_the_paper_preset_is_the_published_network_and_loss():
         128,
         600,
     )
-    assert (system.relative_violation, system.realism_weight, system.epochs) == (False, 0.1, 100)
+    assert (system.relative_violation, system.violation_weight) == (False, 1)
+    assert (system.realism_weight, system.epochs) == (0.1, 100)
     assert options.create(CvaeGe, {}, "paper").relative_violation is False
     assert options.create(CvaeGr, {}, "paper").realism_weight == 0.1
     assert options.create(As2s, {}, "paper").attention == "additive"
@@ -103,15 +104,10 @@ def test_fa_cvae_learns_from_a_users_folder_without_labels(folder):
 
 
 def test_a_reward_from_the_judges_own_model_is_recorded_and_flagged():
-    given = ADVERSARIAL | {"reward": "cross-encoder/nli-deberta-v3-xsmall", "reward_sources": 2}
+    given = ADVERSARIAL | {"reward": "cross-encoder/nli-deberta-v3-xsmall", "batch": 2}
     shown = run("fa_cvae", given, metrics=["factual"], limit=3, samples=1)
-    assert "tuning/reward" in shown["curves"]
+    assert "tuning/violation" in shown["curves"]
     assert factbench.leaderboard()[0]["rows"][0]["self_judged"]
-
-
-def test_a_rewards_options_need_a_reward():
-    with pytest.raises(ValueError, match="reward_weight needs a model"):
-        FaCvae(reward_weight=2)
 
 
 def test_a_rewards_revision_is_read_without_loading_its_model(tmp_path):

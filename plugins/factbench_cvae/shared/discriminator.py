@@ -6,7 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from factbench.nn import END, PAD, UNKNOWN, Batch, last_state, reverse_rows
+from factbench.nn import PAD, UNKNOWN, Batch, last_state, reverse_rows
+from factbench_cvae.shared.overlap import MARKS, overlap_marks
 
 ENTAILED, NEUTRAL, CONTRADICTED = range(3)
 REAL, GENERATED = range(2)
@@ -70,7 +71,7 @@ class Discriminator(nn.Module):
         super().__init__()
         self.embedding = nn.Embedding(words, width)
         nn.init.normal_(self.embedding.weight, std=0.1)
-        self.shared_word = nn.Parameter(torch.randn(width) / 2) if word_match else None
+        self.marks = nn.Linear(MARKS, width, bias=False) if word_match else None
         self.ahead, self.back = Hierarchy(width, size), Hierarchy(width, size)
         self.dense = nn.Sequential(
             nn.Dropout(0.1),
@@ -83,19 +84,8 @@ class Discriminator(nn.Module):
         self.realism = nn.Linear(dense, 2)
         self.entailment = nn.Linear(dense, 3)
 
-    def forward(self, premise: Tensor, text: Tensor, rows: Tensor | None = None) -> Judgement:
-        """Judge ids. Given `rows`, the text's one-hot form, the result is differentiable in them."""
-        premise_vectors = self._embed(premise)
-        text_vectors = self._embed(text) if rows is None else self._embed_rows(rows)
-        if self.shared_word is not None:
-            same = (premise[:, :, None] == text[:, None]) & (premise > END)[:, :, None]
-            shared = same.any(1).float()
-            if rows is not None:
-                present = torch.zeros_like(rows[:, 0]).scatter_(1, premise, (premise > END).to(rows.dtype))
-                shared = (rows @ present[:, :, None]).squeeze(-1)
-            premise_vectors = premise_vectors + same.any(2)[:, :, None] * self.shared_word
-            text_vectors = text_vectors + shared[:, :, None] * self.shared_word
-        u, v = self.encode(premise_vectors, premise != PAD), self.encode(text_vectors, text != PAD)
+    def forward(self, premise: Tensor, text: Tensor) -> Judgement:
+        u, v = self.encode(premise, text), self.encode(text, premise)
         features = self.dense(pair_features(u, v))
         return Judgement(self.realism(features).float(), self.entailment(features).float())
 
@@ -106,11 +96,9 @@ class Discriminator(nn.Module):
         self.eval().requires_grad_(False)
         return lambda premise, text: self(premise, text).p_entailed
 
-    def encode(self, vectors: Tensor, mask: Tensor) -> Tensor:
+    def encode(self, ids: Tensor, other: Tensor) -> Tensor:
+        vectors = self.embedding(ids.masked_fill(ids >= self.embedding.num_embeddings, UNKNOWN))
+        if self.marks is not None:
+            vectors = vectors + self.marks(overlap_marks(ids, other))
+        mask = ids != PAD
         return torch.cat([self.ahead(vectors, mask), self.back(reverse_rows(vectors, mask), mask)], dim=-1)
-
-    def _embed(self, ids: Tensor) -> Tensor:
-        return self.embedding(ids.masked_fill(ids >= self.embedding.num_embeddings, UNKNOWN))
-
-    def _embed_rows(self, rows: Tensor) -> Tensor:
-        return (rows @ self._embed(torch.arange(rows.shape[-1], device=rows.device))).float()

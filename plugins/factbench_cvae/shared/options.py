@@ -15,13 +15,13 @@ _BACKBONE = {
     "no_repeat": 3,
     "batch": 32,
     "learning_rate": 7e-4,
-    # At ten times this, the model learns to fool the discriminator with strings of "a".
-    "tuning_rate": 1e-5,
+    "tuning_rate": 1e-4,
+    "held_out_pairs": 192,
 }
 #: For a system whose network is a pretrained T5.
 BACKBONE_PRESETS: Presets = {
-    "quick": _BACKBONE | {"steps": 250, "tuning_steps": 30},
-    "standard": _BACKBONE | {"steps": 1200, "tuning_steps": 40},
+    "quick": _BACKBONE | {"steps": 250, "tuning_steps": 20},
+    "standard": _BACKBONE | {"steps": 800, "tuning_steps": 40},
     "paper": _BACKBONE | {"vocabulary": 32_100, "epochs": 3, "tuning_epochs": 1},
 }
 
@@ -34,6 +34,7 @@ def extended(base: Presets, **more: Mapping[str, Any]) -> Presets:
 class Options(Generator):
     """The network, the data and the schedule."""
 
+    version = 2
     needs = ("train", "references")
     presets: ClassVar[Presets] = {
         "standard": {
@@ -41,8 +42,7 @@ class Options(Generator):
             "embedding": 192,
             "dropout": 0.3,
             "steps": 9000,
-            "epochs": 10,
-            "tuning_steps": 1200,
+            "tuning_steps": 200,
             "tuning_epochs": 2,
         },
         "paper": {
@@ -58,6 +58,7 @@ class Options(Generator):
             "tuning_steps": UNLIMITED,
             "tuning_epochs": 50,
             "learning_rate": 1e-3,
+            "tuning_rate": 5e-4,
         },
     }
 
@@ -76,9 +77,10 @@ class Options(Generator):
     learning_rate: float = option(3e-3, "Adam's peak rate", minimum=0)
     steps: int = option(1800, "Most pre-training steps", minimum=0)
     epochs: int = option(5, "Most pre-training epochs", minimum=0)
-    tuning_steps: int = option(300, "Most steps of the second phase, on the system's own loss", minimum=0)
+    tuning_steps: int = option(100, "Most steps of the second phase, on the system's own loss", minimum=0)
     tuning_epochs: int = option(1, "Most epochs of the second phase", minimum=0)
-    tuning_rate: float = option(5e-4, "Adam's rate as the second phase starts", minimum=0)
+    tuning_rate: float = option(1e-3, "Adam's rate as the second phase starts", minimum=0)
+    held_out_pairs: int = option(1536, "About how many validation pairs a held-out curve uses", minimum=1)
     no_repeat: int = option(
         2, "Forbid repeated n-grams of this n; 0 allows them", affects="results", minimum=0
     )

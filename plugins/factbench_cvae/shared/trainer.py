@@ -27,7 +27,7 @@ from factbench_cvae.shared.corpus import Corpus
 from factbench_cvae.shared.discriminator import entailment_head
 from factbench_cvae.shared.options import Options
 
-_HELD_OUT_BATCHES = 16
+_HELD_OUT_BATCH = 64
 
 Network = TypeVar("Network", bound=nn.Module)
 Figures = dict[str, float]
@@ -122,9 +122,9 @@ class Trainer(Generic[Network]):
         return {name: 100 * share for name, share in mean.items()}
 
     def _held_out_mean(self, name: str, pairs: Sequence[Pair], measure: Callable[[Batch], Tensor]) -> Figures:
-        batches = Batches(pairs, 128, 0, self.context.device)
+        batches = Batches(pairs, _HELD_OUT_BATCH, 0, self.context.device)
         with autocast(self.context.device):
-            values = [measure(batch) for batch in batches.first(_HELD_OUT_BATCHES)]
+            values = list(map(measure, batches.first(-(-self.options.held_out_pairs // _HELD_OUT_BATCH))))
         return {name: torch.cat(values).float().mean().item()} if values else {}
 
     def _train(
