@@ -28,6 +28,8 @@ _MOST_LOSS_OF_LIST = 6.8
 _LEAST_NEW_WORDS, _MOST_REPEATED = 0.15, 0.45
 #: Jargon and other languages surprise the model, so an output may be this much harder than its source.
 _BEYOND_SOURCE = 0.5
+#: Dense text surprises the model too. But unlike scrambled text, it is this much harder when read backwards.
+_LEAST_WORTH_OF_ORDER = 2.7
 _WORDS_OF_SAMPLE, _WORDS_OF_SHORT_ANSWER, _WORDS_OF_SHORT_QUOTE = 80, 8, 40
 # In the ranker's log-odds.
 _LEAST_RELEVANCE, _LEAST_RELEVANCE_OF_QUOTED = -10, -6
@@ -47,6 +49,14 @@ class ModelChecks:
         sources = self._losses([_opening(tried[n].item.source) for n in doubted])
         garbled = {
             n for n, (own, _) in zip(doubted, sources, strict=True) if losses[n][0] > own + _BEYOND_SOURCE
+        }
+        # One short sentence is too little to tell by.
+        dense = [n for n in sorted(garbled) if tried[n].task != "restatement" and losses[n][0] <= _MOST_LOSS]
+        backwards = self._losses([" ".join(reversed(tried[n].text.split())) for n in dense])
+        garbled -= {
+            n
+            for n, (loss, _) in zip(dense, backwards, strict=True)
+            if loss >= losses[n][0] + _LEAST_WORTH_OF_ORDER
         }
         return ["garbled" if n in garbled or _repeats_itself(a) else None for n, a in enumerate(attempts)]
 

@@ -1,11 +1,13 @@
 """`faithful` and its rates. The judge is easily fooled: it passes every text without a dragon."""
 
+import json
 import random
 
 import pytest
 
 import factbench
 from factbench import Claim, Verdict
+from helpers import ROOT
 
 PREMISE = (
     "The old ferry left the northern harbour at dawn, although the captain had been warned about the storm."
@@ -127,6 +129,17 @@ def test_a_summary_covers_the_main_content_and_is_not_the_source_again():
         shuffled(SUMMARY): "garbled",
     }
     assert_faults(ARTICLE, "", expected)
+
+
+def test_a_dense_summary_in_the_sources_own_words_is_not_garbled():
+    def rows(name):
+        return list(map(json.loads, (ROOT / "examples" / name).read_text("utf-8").splitlines()))
+
+    articles = {row["id"]: row["source"] for row in rows("articles.jsonl")}
+    for model in ("small_model.jsonl", "large_model.jsonl"):
+        assert "garbled" not in faults([(articles[row["id"]], "", row["output"]) for row in rows(model)])
+    threes = [" ".join(ARTICLE.split()[start : start + 3]) for start in range(0, 48, 3)]
+    assert faults([(ARTICLE, "", " ".join(threes[1::2] + threes[::2]))]) == ["garbled"]
 
 
 def test_an_answer_to_an_open_question_must_say_enough_and_may_quote():
