@@ -8,6 +8,7 @@ EQUIVALENT_CODE = (
     "e55c0d53cf5d1fc3b7edfa232d4f4d3a",
     "2e282dbe79bcdb829c7eac19978d24d5",
     "2fbe1e1fc71a92b100538236622c23aa",
+    "de713a9b97139c858e5b1428b775a2eb",
 )
 
 
