@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from factbench.api.browsing import leaderboard
+from factbench.api.demo_halves import demo_halves
 from factbench.data.splits import StrPath
 from factbench.pipeline import trying
 from factbench.pipeline.place import Place
@@ -13,10 +13,8 @@ from factbench.results.types import Board
 
 def demo(*, device: str = "auto", db: StrPath | None = None) -> list[Board]:
     """Run a few systems on built-in synthetic data, and return their leaderboard."""
-    made = trying.demo_runs(Place.of(device, None, db))
-    boards = (board for dataset in made for board in leaderboard(dataset, db=db))
-    ids = {run for runs in made.values() for run in runs}
-    return displayed([board for board in boards if any(ids & set(row["runs"]) for row in board["rows"])])
+    halves = demo_halves(device, db)
+    return displayed([*halves.scenes.boards, *halves.log.boards])
 
 
 def generate(

@@ -34,7 +34,7 @@ def main() -> None:
     To start:
       factbench check log.jsonl          # find a RAG log's unsupported claims
       factbench leaderboard --published  # see the results that come with it
-      factbench demo                     # train and rank a few small systems
+      factbench demo                     # try it all on made-up data
 
     `factbench COMMAND --help` explains a command.
     """

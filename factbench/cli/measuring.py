@@ -89,16 +89,19 @@ def generate(form: str, **arguments: Any) -> None:
 @parameters.database
 @parameters.output_format("csv", "markdown", "latex")
 def demo(device: str, form: str) -> None:
-    """Try a few systems on made-up data, and rank them."""
-    from factbench.cli.endings import end_with_boards  # here, so that --help does not wait for SQLAlchemy
+    """Try factbench on made-up data, and write a report.
 
-    earlier = {run["id"] for run in factbench.list_runs(db=chosen_database())}
-    boards = factbench.demo(device=device, db=chosen_database())
+    It trains and ranks a few small systems. Then it finds the unsupported answers in a small RAG log.
+
+    The report goes to the folder demo-report, beside the database. If you have a folder of that name, the
+    demo takes another name. With a --format other than table, it only prints the boards.
+    """
     if form == "table":
-        ids = (run for board in boards for row in board["rows"] for run in row["runs"])
-        end_with_boards(boards, [run for run in ids if run not in earlier])
+        from factbench.cli.demo_views import show_demo  # here, so that --help does not wait for SQLAlchemy
+
+        show_demo(device)
     else:
-        print_in_format(boards, form)
+        print_in_format(factbench.demo(device=device, db=chosen_database()), form)
 
 
 def measure(work: Callable[..., RunSummary], arguments: dict[str, Any], form: str) -> None:

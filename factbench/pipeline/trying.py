@@ -1,6 +1,5 @@
-"""Trying factbench, and trying a system."""
+"""Trying a run's system on a text of one's own."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,19 +9,16 @@ from factbench.data.readers.tables import FORM, read_records
 from factbench.data.splits import StrPath
 from factbench.data.table_text import table_text
 from factbench.pipeline import provenance
-from factbench.pipeline.gates import Gates
 from factbench.pipeline.generation import generate_parts
 from factbench.pipeline.journal import Journal
 from factbench.pipeline.place import Place
 from factbench.pipeline.plugin_context import PluginContext, Services
 from factbench.pipeline.replaying import Replay
 from factbench.pipeline.reranking import Reranker
-from factbench.pipeline.run_plan import Request
-from factbench.pipeline.running import run_system
 from factbench.pipeline.settings import Settings, checked_samples
 from factbench.pipeline.training import is_saved, learns, load_checkpoint
 from factbench.plugin import options as plugin_options
-from factbench.plugin.contract import Dataset, Generator
+from factbench.plugin.contract import Generator
 from factbench.plugin.hashing import source_hash
 from factbench.plugin.identity.code import code_hashes
 from factbench.plugin.values import Example
@@ -39,17 +35,6 @@ class Generated(TypedDict):
     system: str
     source: str
     outputs: list[str]
-
-
-def demo_runs(place: Place) -> dict[str, list[int]]:
-    """Runs the systems that the built-in datasets name for it, and returns the runs' ids by dataset."""
-    made = defaultdict(list)
-    for dataset in (offer.plugin for offer in place.registry.offers(Dataset) if offer.package == "factbench"):
-        for number, (system, given) in enumerate(dataset.demo_systems.items(), 1):
-            Reporter().say(f"{system} on {dataset.name} ({number} of {len(dataset.demo_systems)})", "bold")
-            run_id, _ = run_system(Request(system, dataset.name, options=given), 1, Gates(), place)
-            made[dataset.name].append(run_id)
-    return dict(made)
 
 
 def generate(

@@ -37,7 +37,6 @@ class Demo(factbench.Dataset):
     demo_systems: ClassVar = {
         "copy": {},
         "gold": {},
-        "as2s": _SMALL,
         "cvae": _SMALL,
         "fa_cvae": _SMALL | {"discriminator_steps": 600},
     }

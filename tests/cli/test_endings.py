@@ -20,7 +20,6 @@ def small_demo(monkeypatch):
     monkeypatch.setattr(Demo, "default_metrics", FIVE)
     monkeypatch.setattr(Demo, "default_options", {})
     monkeypatch.setattr(Demo, "default_limit", 10)
-    monkeypatch.setattr(Demo, "demo_systems", {"first_words": {}, "shuffler": {}, "copy": {}})
 
 
 def follow(cli, text):
@@ -46,12 +45,6 @@ def test_a_run_ends_with_its_main_scores_their_meaning_and_the_next_command(cli)
     assert scores_in(text) == ["factual", "copy_rate", "rouge1", "rougeL"]
     assert follow(cli, text)[1] == "compare 1 2 --db my runs.db"
     assert scores_in(cli("show", 2, "--db", "my runs.db").stdout) == list(FIVE)
-
-
-def test_the_demo_ends_with_its_board(cli):
-    text = cli("demo").stdout
-    assert "`factbench leaderboard --all-metrics`" in text and "warnings" not in text
-    assert follow(cli, text) == ["show 2", "compare 1 2", "report --out site"]
 
 
 def test_a_log_s_warnings_are_given_once(cli):
