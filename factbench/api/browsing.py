@@ -12,13 +12,14 @@ from factbench.render.gate_wording import failure_in_words
 from factbench.render.notebook import displayed
 from factbench.results import summaries
 from factbench.results.boards import read_boards
-from factbench.results.comparison import Side, compared, pair_of
+from factbench.results.choosing import published_database
+from factbench.results.comparison import Side, compared, of_few_examples, pair_of
 from factbench.results.excerpts import SHOWN
 from factbench.results.gating import regression
 from factbench.results.types import Board, Comparison, Report, RunDetails, RunHeading
 from factbench.store import Database
 from factbench.store.queries import RunNames
-from factbench.support.errors import GateFailed
+from factbench.support.errors import GateFailed, UsageError
 
 if TYPE_CHECKING:
     import pandas
@@ -54,6 +55,7 @@ def compare(
     metrics: Sequence[str] = (),
     examples: int = SHOWN,
     fail_if_worse: bool = False,
+    published: bool = False,
     db: StrPath | None = None,
 ) -> Comparison:
     """Test whether two runs differ: second minus first, on each score that both have.
@@ -66,12 +68,17 @@ def compare(
         examples: How many of the examples on which the two differ most to return.
         fail_if_worse: Raise `FactbenchError` if the second is significantly worse by any of `metrics`, or
             without them by the metric that ranks the board.
+        published: Compare two of factbench's own measured rows, in place of yours. It rules out `db`.
         db: The database. By default FACTBENCH_DB, or else results.db.
     """
-    with Database(db).reading() as session:
+    if published and db is not None:
+        raise UsageError("--published compares the runs that come with factbench, so it takes no --db.")
+    with (published_database() if published else Database(db)).reading() as session:
         pair = pair_of(session, first, second, dataset)
         result = displayed(compared(session, pair, _each(metrics), examples))
-        if fail_if_worse and (failure := regression(session, pair, result, bool(metrics))):
+        failure = regression(session, pair, result, bool(metrics)) if fail_if_worse else None
+        result["warnings"][:0] = of_few_examples(pair, result, fail_if_worse and not failure)
+        if failure:
             raise GateFailed(failure_in_words(failure), result)
     return result
 

@@ -106,6 +106,7 @@ def _print_leaderboard(*showing: bool, **chosen: Any) -> bool:
     is_flag=True,
     help="Exit with 1 if SECOND is significantly worse by any --metric, or else by the board's ranking.",
 )
+@click.option("--published", is_flag=True, help="Compare two rows that factbench's makers measured.")
 @parameters.database
 @parameters.output_format("markdown", "latex")
 def compare(form: str, **given: Any) -> None:
@@ -113,7 +114,7 @@ def compare(form: str, **given: Any) -> None:
 
     Each is a run's id, the ids of several seeds (4,5,6), or a system's name. A name stands for all seeds of
     the system's newest row, on the latest board that both sides share. For logs, it stands for the newest
-    run.
+    run. For published runs, it stands for the plain row of the main board, as `leaderboard` shows it.
 
     The examples on which the two differ most follow the table. If one judge scored both, those with an
     unsupported claim on one side come first, before refusals. Otherwise those that differ most in wording do.

@@ -48,7 +48,7 @@ def choose_with_published(
 
     With `dataset`, the published runs are those of its name, and those on a board of the user's runs of it.
     """
-    with _published().reading() as published:
+    with published_database().reading() as published:
         theirs, asked = queries.all_runs(published), queries.each_of(run_names)
     named = {run.system for run in theirs} & set(asked)
     own_too = [one for one in asked if one not in named or queries.all_runs(session, Run.system == one)]
@@ -63,17 +63,17 @@ def choose_with_published(
 
 
 def published_scores(boards: Collection[str]) -> dict[str, list[queries.Alike]]:
-    with _published().reading() as session:
+    with published_database().reading() as session:
         return queries.kinds_of_scores(session, boards)
 
 
 def published_uids() -> set[str]:
     """They tell the published runs in any database that holds a copy of them."""
-    with _published().reading() as session:
+    with published_database().reading() as session:
         return set(session.scalars(select(Run.uid)))
 
 
-def _published() -> Database:
+def published_database() -> Database:
     """The wheel holds a copy of the project's own runs, which lie at the top of a clone."""
     package = Path(__file__).parents[1]
     packaged = package / "results.db"

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from factbench.data.splits import StrPath
+from factbench.pipeline.diagnostics import FEW_SOURCES
 from factbench.results.choosing import on_dataset
 from factbench.results.excerpts import greatest_differences
+from factbench.results.published_rows import are_published, main_board, plainest
 from factbench.results.ranking import why_barred
 from factbench.results.seed_rows import SeedRow, asked_alike, evidence, methods_of
 from factbench.results.sharing import is_of_a_log, on_shared_questions, skipped_of
@@ -19,6 +21,7 @@ from factbench.results.types import ComparedScore, Comparison
 from factbench.stats.significance import difference
 from factbench.store import DONE, Run, queries
 from factbench.support.errors import FactbenchError, UsageError, unknown
+from factbench.support.text import counted
 
 Side = int | str | Sequence[int]
 
@@ -77,10 +80,10 @@ def pair_of(session: Session, first: Side, second: Side, dataset: StrPath | None
 def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int) -> Comparison:
     rows, (one, other) = pair.rows, pair.whole
     scores: Scores[ComparedScore] = Scores()
-    for name in (name for name in rows[0].scores if name in rows[1].scores):
+    for name in (name for name in _plain_first(rows[0]) if name in rows[1].scores):
         before, after = (row.estimates[name] for row in rows)
         score = rows[0].scores[name][0]
-        test = difference(before, after)
+        test = difference(before, after, score.bounds)
         scores[name] = {
             "delta": test.delta,
             "low": test.low,
@@ -106,7 +109,9 @@ def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int
         if name not in {*scores, *tested}:
             raise unknown("metric that both have", name, {*scores, *tested})
     if metrics:
-        scores = Scores({name: s for name, s in scores.items() if name in metrics or s["metric"] in metrics})
+        # A metric's name brings its other variants only where the two lack the plain one.
+        loose = set(metrics) - set(scores)
+        scores = Scores({name: s for name, s in scores.items() if name in metrics or s["metric"] in loose})
     return {
         "first": rows[0].as_json(),
         "second": rows[1].as_json(),
@@ -117,6 +122,27 @@ def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int
         "differences": greatest_differences(session, one, other, examples),
         "warnings": [*pair.warnings, *_warnings(rows, [] if metrics else unlike, scores)],
     }
+
+
+def of_few_examples(pair: Pair, comparison: Comparison, has_passed_a_gate: bool) -> list[str]:
+    """A warning, if the test is too weak for its silence to mean much."""
+    sources = max(pair.rows[0].estimates[name].sources for name in comparison["scores"])
+    if sources >= FEW_SOURCES:
+        return []
+    few = counted(sources, "example" if sources == comparison["n"] else "source")
+    if has_passed_a_gate:
+        return [
+            f"The gate passed, but the examples are too few: with only {few}, even a large loss can pass. "
+            f"Score {FEW_SOURCES} or more, and set a floor with `score --fail-under`."
+        ]
+    return [f"With only {few}, the test is rough, and can miss a large gap. Score {FEW_SOURCES} or more."]
+
+
+def _plain_first(row: SeedRow) -> list[str]:
+    """Its scores' names. The first gives the verdict, so a metric's plain variant leads its others."""
+    metric_of = {name: own[0].metric for name, own in row.scores.items()}
+    order = list(metric_of.values())
+    return sorted(metric_of, key=lambda name: (order.index(metric_of[name]), name != metric_of[name]))
 
 
 def _newest_of_a_log(session: Session, side: Side, dataset: StrPath | None) -> Run | None:
@@ -172,7 +198,10 @@ def _check_one_board(one: Run, other: Run) -> None:
 
 
 def _shared_board(session: Session, sides: tuple[Side, Side], dataset: StrPath | None) -> str | None:
-    """Of the boards on which both sides have finished runs, the one that was added to last."""
+    """Of the boards on which both sides have finished runs, the one that was added to last.
+
+    Of published runs, it is the main one.
+    """
     first, second = (
         [run for run in queries.find_runs(session, side) if run.status == DONE] for side in sides
     )
@@ -184,17 +213,19 @@ def _shared_board(session: Session, sides: tuple[Side, Side], dataset: StrPath |
             raise UsageError(
                 f"--dataset {dataset}: the two share no board of it. See `factbench leaderboard`."
             )
+    if are_published(runs):
+        return main_board(session, runs)
     return max(runs, key=lambda run: run.started).board if runs else None
 
 
 def _runs(session: Session, side: Side, board: str | None, dataset: StrPath | None) -> list[Run]:
-    """Ids stand for themselves; a system's name for every seed of its newest row on `board`."""
+    """Ids stand for themselves; a system's name for every seed of its newest or plain row on `board`."""
     runs = queries.find_runs(session, side)
     if isinstance(side, str) and side == runs[0].system:
         finished = [run for run in runs if run.status == DONE]
         on_board = [run for run in finished if run.board == board]
         newest = (_of_log(on_board, dataset) or on_board or finished or runs)[-1]
-        runs = evidence(asked_alike(session, newest)[-1])
+        runs = evidence(asked_alike(session, plainest(on_board) if are_published(on_board) else newest)[-1])
     for run in runs:
         if run.status != DONE:
             raise FactbenchError(f"Run {run.id} is {run.status}. Only finished runs can be compared.")
@@ -212,9 +243,10 @@ def _passed_over(session: Session, side: Side, chosen: Run, dataset: StrPath | N
     alike = queries.all_runs(session, Run.system == side, Run.board == chosen.board, Run.status == DONE)
     alike = _of_log(alike, dataset) or alike
     others = ", ".join(str(run.id) for method in methods_of(alike) if chosen not in method for run in method)
-    return (
-        [f"{side} stands for its newest row here. Its other rows have the runs {others}."] if others else []
-    )
+    if not others:
+        return []
+    row = "plain" if are_published(alike) else "newest"
+    return [f"{side} stands for its {row} row here. Its other rows have the runs {others}."]
 
 
 def _examples(run: Run) -> str:

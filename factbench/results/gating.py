@@ -15,7 +15,7 @@ from factbench.results.refusals import uncounted_share
 from factbench.results.sharing import had_it_failed, skipped_by
 from factbench.results.types import ComparedScore, Comparison, Excerpt
 from factbench.stats.empty_outputs import MOST_EMPTY, in_words, worst_case
-from factbench.stats.significance import ALPHA
+from factbench.stats.significance import ALPHA, difference
 from factbench.store import Database, Run, Score, queries
 from factbench.support.errors import UsageError
 from factbench.support.text import counted
@@ -116,11 +116,11 @@ def _losses(session: Session, pair: Pair, name: str, score: ComparedScore) -> It
         yield f"its {name} does not count, as {why}"
     elif unscored := size - score["n"]:
         yield f"has {name} unscored on {unscored:,} of {size:,} examples"
-    elif score["high"] is None:
+    elif (unbounded := difference(pair.rows[0].estimates[name], pair.rows[1].estimates[name])).high is None:
         yield f"cannot be tested by {name} on a single source"
     else:
         refused = [uncounted_share(session, run, score["metric"]) for run in pair.whole]
-        yield from _hidden_loss(pair, name, score, score["high"] - score["delta"], refused[1] - refused[0])
+        yield from _hidden_loss(pair, name, score, unbounded.high - score["delta"], refused[1] - refused[0])
 
 
 def _hidden_loss(pair: Pair, name: str, score: ComparedScore, margin: float, refused: float) -> Iterator[str]:

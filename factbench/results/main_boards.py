@@ -10,12 +10,11 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from factbench.plugin.contract import Dataset
-from factbench.plugin.options import DEFAULT_PRESET
 from factbench.plugin.registry import installed
 from factbench.rating.human import METRIC as HUMAN
 from factbench.results.boards import BoardDraft, BoardRuns, draft_boards
 from factbench.results.choosing import published_uids
-from factbench.results.seed_rows import SeedRow
+from factbench.results.seed_rows import SeedRow, unusual_settings
 from factbench.results.types import Board, ScoreKind
 from factbench.store import Run
 
@@ -60,7 +59,7 @@ def overview(
         by_dataset[draft.first_run.dataset].append(draft)
     shown, hidden = [], []
     for _, drafts in sorted(by_dataset.items()):
-        main = max(drafts, key=lambda draft: _claim_to_be_main(draft, ours))
+        main = max(drafts, key=lambda draft: claim_to_be_main([row.runs[0] for row in draft.rows], ours))
         for draft in sorted(drafts, key=lambda draft: draft is not main):
             own = [row for row in draft.rows if not ours.issuperset(row.runs)]
             wanted = {*own, *(row for row in draft.rows if not runs.named.isdisjoint(row.runs))}
@@ -128,14 +127,14 @@ def _asked_for(rows: Sequence[SeedRow]) -> set[str]:
     }
 
 
-def _claim_to_be_main(draft: BoardDraft, ours: Set[Run]) -> tuple[bool, bool, int, int, int]:
+def claim_to_be_main(runs: Sequence[Run], ours: Set[Run]) -> tuple[bool, bool, int, int, int]:
     """The published board of the dataset's own split, with most systems. Else the user's that is so."""
-    run = draft.first_run
+    run = runs[0]
     usual_splits = (
         o.plugin.default_split for o in installed().offers(Dataset) if o.plugin.name == run.dataset
     )
-    systems = {row.runs[0].system for row in draft.rows}
-    published = {row.runs[0].system for row in draft.rows if row.runs[0] in ours}
+    systems = {one.system for one in runs}
+    published = {one.system for one in runs if one in ours}
     return bool(published), run.split in usual_splits, len(published), len(systems), run.n
 
 
@@ -155,12 +154,5 @@ def _variants(draft: BoardDraft, own: Sequence[SeedRow]) -> set[SeedRow]:
 
 def _setup(row: SeedRow, has_other_code: bool) -> frozenset[tuple[str, str]]:
     """Its system, and each setting that is not the default."""
-    setup = row.as_json()
-    facts = {
-        "system": setup["system"],
-        "preset": setup["preset"] != DEFAULT_PRESET and setup["preset"],
-        "rerank": setup["rerank"],
-        "other code": has_other_code,
-    }
-    options = {(f"--set {key}", repr(value)) for key, value in setup["options"].items()}
-    return frozenset({(key, repr(value)) for key, value in facts.items() if value} | options)
+    run = row.runs[-1]
+    return frozenset({("system", run.system), *unusual_settings(run), *[("code", "other")] * has_other_code})

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from factbench.plugin.identity.method import Method
+from factbench.plugin.options import DEFAULT_PRESET
 from factbench.plugin.privacy import public_values
 from factbench.results.score_names import ScoreNames
 from factbench.results.types import SystemRuns
@@ -79,6 +80,14 @@ def by_setup(runs: Iterable[Run]) -> list[list[list[Run]]]:
 
 def methods_of(runs: Iterable[Run]) -> list[list[Run]]:
     return [method for setup in by_setup(runs) for method in setup]
+
+
+def unusual_settings(run: Run) -> set[tuple[str, str]]:
+    """Each setting of its system that is not the default."""
+    preset = run.settings["preset"]
+    facts = {"preset": preset != DEFAULT_PRESET and preset, "rerank": run.settings.get("rerank")}
+    options = {(f"--set {key}", repr(value)) for key, value in _chosen_options(run).items()}
+    return {(key, repr(value)) for key, value in facts.items() if value} | options
 
 
 def has_other_code(run: Run, newest: Run) -> bool:

@@ -69,8 +69,13 @@ class Difference(NamedTuple):
     p: float
 
 
-def difference(first: Estimate, second: Estimate) -> Difference:
-    """Second minus first. Interval and p come from one t statistic, so they always agree."""
+def difference(
+    first: Estimate, second: Estimate, bounds: Sequence[float | None] = (None, None)
+) -> Difference:
+    """Second minus first. Interval and p come from one t statistic, so they always agree.
+
+    `bounds` are the metric's. No gap can be wider than they are apart, so the interval stops there.
+    """
     delta = second.value - first.value
     delta = 0.0 if abs(delta) < _ROUNDING else delta
     if first.sources < 2:
@@ -78,7 +83,9 @@ def difference(first: Estimate, second: Estimate) -> Difference:
     paired = _sampling(np.nanvar(second.deviations - first.deviations), first.sources)
     test = _Welch.of([paired, first.seeds, second.seeds])
     margin = float(test.margin())
-    return Difference(delta, delta - margin, delta + margin, float(test.p(delta)))
+    least, most = bounds
+    widest = math.inf if least is None or most is None else float(max(most - least, abs(delta)))
+    return Difference(delta, max(delta - margin, -widest), min(delta + margin, widest), float(test.p(delta)))
 
 
 def beats(estimates: Sequence[Estimate]) -> NDArray[np.bool_]:

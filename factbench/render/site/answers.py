@@ -57,11 +57,15 @@ def answer_of(board: Board, whole: Board, labels: Sequence[str], seeds: Mapping[
         were = "were each" if once[1:] else "was"
         cautions.append(f"{listed(once)} {were} trained once, and another seed may score otherwise.")
     place = "the most faithful" if metric == "faithful" else f"first by {column}"
+    has_few = first.seeds.estimates[column].sources < FEW_SOURCES
     if leaders[1:]:
-        headline = f"{_some_of([one.label for one in leaders])} tie for {place}."
-        return Answer(headline, "Too close to call", list(_tie(leaders, column)), cautions)
+        names, reasons = _some_of([one.label for one in leaders]), list(_tie(leaders, column))
+        if has_few:
+            headline = f"There are too few examples to tell which of {names} is {place}."
+            return Answer(headline, "Too few examples", reasons, cautions)
+        return Answer(f"{names} tie for {place}.", "Too close to call", reasons, cautions)
     certainty = "A lead, on one seed" if once else _CLEAR
-    if first.seeds.estimates[column].sources < FEW_SOURCES:
+    if has_few:
         certainty = "A lead, on few examples"
     return Answer(f"{first.label} is {place}.", certainty, list(_lead(first, ranked[1], column)), cautions)
 
@@ -78,7 +82,7 @@ def _some_of(names: Sequence[str]) -> str:
 def _gap(first: _Contender, second: _Contender, column: str) -> tuple[str, bool]:
     """Its size in words, and whether the test of `compare` finds it significant."""
     lower, higher = sorted((one.seeds.estimates[column] for one in (first, second)), key=lambda e: e.value)
-    gap = difference(lower, higher)
+    gap = difference(lower, higher, first.seeds.scores[column][0].bounds)
     if gap.low is None or gap.high is None:
         return f"The gap is {number(gap.delta)}.", False
     ends = f"{number(gap.low)} to {number(gap.high)}"
