@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from factbench.checking.pairs import EMPTY_SOURCE, Submission, SubmissionFile
 from factbench.data.given import DatasetLike, dataset_named
+from factbench.data.logs import NO_PASSAGE
 from factbench.data.needs import check_needs
 from factbench.data.readers.objects import HeldTable, Origin, Table
 from factbench.data.splits import Splits, StrPath
@@ -111,6 +112,7 @@ class Checker:
             self.tell("Unscored", missed[reason], len(pairs), f" {reason}")
         rest = [pair for reason in reasons[_MOST_REASONS:] for pair in missed[reason]]
         self.tell("Unscored, for other reasons", rest, len(pairs))
+        self.tell(NO_PASSAGE, [pair for pair in sourced if not pair.input.source], len(pairs))
         self.tell("Given support 0, as the text is empty", [p for p in sourced if not p.text], len(pairs))
         return verdicts
 

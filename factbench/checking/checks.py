@@ -3,7 +3,7 @@
 import numbers
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import cast
@@ -23,6 +23,7 @@ from factbench.data.readers.objects import Table, as_plain, wrong_call_if_held
 from factbench.data.readers.rows import Row, WholeRow
 from factbench.data.splits import StrPath
 from factbench.data.table_files import as_json_value, check_destination, write_rows
+from factbench.data.unused_columns import by_column, of_likely_questions
 from factbench.plugin.values import DEFAULT_THRESHOLD, Verdict
 from factbench.stats.roc import Booleans, Ranking
 from factbench.support.errors import FactbenchError, UsageError
@@ -57,6 +58,7 @@ def check_table(
     with wrong_call_if_held(path):
         pairs = checker.file.pairs(path, checker.reads_tables)
     cells = [with_numbers(cast(WholeRow, pair.row).cells) for pair in pairs]
+    _warn_of_unread_questions(pairs, cells, checker)
     rows: list[CheckedRow] = [
         {
             "row": number,
@@ -130,6 +132,23 @@ def audit(labels: StrPath | Table, checker: Checker) -> Audit:
         "auc_gain": gain,
         **_judged(checker),
     }
+
+
+def _warn_of_unread_questions(
+    pairs: Sequence[Submission], cells: Sequence[Mapping[str, object]], checker: Checker
+) -> None:
+    if not checker.file.question_column or any("question" in pair.row.values for pair in pairs):
+        return
+    others = [
+        {
+            name: v
+            for name, v in own.items()
+            if isinstance(v, str) and v.strip() not in (pair.text, pair.input.source)
+        }
+        for pair, own in zip(pairs, cells, strict=True)
+    ]
+    if warning := of_likely_questions(by_column(others)):
+        checker.journal.warn(warning)
 
 
 def _marked(

@@ -51,8 +51,10 @@ class Submission:
             return cls(Input("", ""), "", row, error.problem)
         # The id follows the content, so that a cached verdict outlives a change in the rows' order.
         name = digest([given.source, records, *filter(None, [question])])
+        # Beside a question, an empty source is a retrieval that found nothing.
+        can_be_judged = given.source or (question and not is_table)
         return cls(
-            replace(given, id=name, question=question), text, row, None if given.source else EMPTY_SOURCE
+            replace(given, id=name, question=question), text, row, None if can_be_judged else EMPTY_SOURCE
         )
 
 

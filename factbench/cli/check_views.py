@@ -41,6 +41,10 @@ def print_checked_table(checked: CheckedTable, out: str | None) -> None:
             claim = row["weakest_claim"] or "(empty)"
             _print_claim(claim, row["weakest_support"], wording.evidence_of(row), checked["threshold"])
         print_line()
+    for kind, alike in {"flagged": flagged, "unscored": unscored}.items():
+        if out and alike[_ROWS_BESIDE_A_FILE:]:
+            shown = f"{_ROWS_BESIDE_A_FILE} of the {len(alike):,} {kind} texts"
+            print_line(one_line(f"Only {shown} are shown. {out} has them all."))
     print_line(wording.table_outcome(checked), "bold")
     if out:
         print_line(one_line(f"Wrote {counted(len(rows), 'row')} to {out}, worst first."))

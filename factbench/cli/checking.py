@@ -27,7 +27,9 @@ _source_column = click.option("--source-column", metavar="NAME", help="Your file
 _question_column = click.option(
     "--question-column", metavar="NAME", help="Your file's column of questions, or none."
 )
-_text_column = click.option("--text-column", metavar="NAME", help="Your file's column of texts.")
+_text_column = click.option(
+    "--text-column", "--output-column", "text_column", metavar="NAME", help="Your file's column of texts."
+)
 
 
 @click.command()

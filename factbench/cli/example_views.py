@@ -1,5 +1,6 @@
 """Examples with their outputs and evidence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from factbench.cli.printing import print_line, print_passage
@@ -25,7 +26,8 @@ def print_examples(run: RunDetails) -> None:
         for text in example["outputs"]:
             print_passage("output", text)
     if run["failed"]:
-        print_line("\nFailed outputs, the first of each kind", "bold")
+        most = max(Counter(found["fault"] for found in run["failed"]).values())
+        print_line(f"\nFailed outputs, {f'up to {most}' if most > 1 else 'the first'} of each kind", "bold")
     for found in run["failed"]:
         text = shortened(found["output"], _FAILED_CHARACTERS) or "(empty)"
         print_passage(one_line(f"{found['fault']}, example {found['id']}"), text)
@@ -43,8 +45,8 @@ def print_differences(differences: Differences) -> None:
         gap = f": mean support {found['gap']:+.2f}" if differences["by"] == "support" and has_claims else ""
         _print_example(found, (), gap)
         _print_output(f"run {first}", found["first"], found["source"])
-        if own := found["second_source"]:
-            print_passage(f"source of run {second}", shortened(own, _SOURCE_CHARACTERS))
+        if (own := found["second_source"]) is not None:
+            print_passage(f"source of run {second}", shortened(own, _SOURCE_CHARACTERS) or "(empty)")
         _print_output(f"run {second}", found["second"], own or found["source"])
 
 
@@ -52,13 +54,16 @@ def _print_example(example: ShownExample, references: Sequence[str], more: str =
     print_line("\n" + one_line(f"Example {example['id']}{more}"), "bold")
     if example["question"]:
         print_passage("question", shortened(example["question"], _SOURCE_CHARACTERS))
-    print_passage("source", shortened(example["source"], _SOURCE_CHARACTERS))
+    print_passage("source", shortened(example["source"], _SOURCE_CHARACTERS) or "(empty)")
     for reference in references:
         print_passage("reference", reference)
 
 
 def _print_output(label: str, found: ShownOutput, source: str) -> None:
     support = "" if found["support"] is None else f", support {found['support']:.2f}"
+    if found["claims"][1:]:  # the weakest decides, so the mean alone could read like a pass
+        weakest = min(claim["support"] for claim in found["claims"])
+        support = f", mean support {found['support']:.2f}, weakest claim {weakest:.2f}"
     support = ", no claim" if found["makes_claim"] is False else support
     fault = f", fails as {one_line(found['fault'])}" if found["fault"] else ""
     print_passage(label + support + fault, found["output"] or "(empty)")

@@ -62,6 +62,7 @@ def print_details(run: RunDetails, by: Sequence[str] = ()) -> None:
     for output in run["suspect_outputs"]:
         cut = "…" if len(output) > _SUSPECT_CHARACTERS else ""
         print_line(f'  output: "{one_line(output[:_SUSPECT_CHARACTERS])}{cut}"')
+    print_examples(run)
     _section("Signatures", [[name, score["signature"]] for name, score in run["scores"].items()])
     codes = {name: " ".join(score["code"]) for name, score in run["scores"].items() if score["code"]}
     _section(
@@ -75,7 +76,6 @@ def print_details(run: RunDetails, by: Sequence[str] = ()) -> None:
     _section("Provenance", [["options", spelt(run["options"])], *known])
     _section("Notes", [[name, spelt(value)] for name, value in notes.items()])
     print_curves(run["curves"])
-    print_examples(run)
 
 
 def print_runs(runs: Sequence[RunHeading]) -> None:

@@ -17,7 +17,13 @@ _FORMS = "Give either a LOG, or --dataset, --outputs and --name."
 @click.argument("log", required=False)
 @parameters.dataset_and_outputs
 @click.option("--outputs", metavar="FILE", help="One output a line, or rows of id and output.")
-@click.option("--output-column", metavar="NAME", help="The column of texts, in a table.  [default: output]")
+@click.option(
+    "--output-column",
+    "--text-column",
+    "output_column",
+    metavar="NAME",
+    help="The column of texts, in a table.  [default: output]",
+)
 @click.option(
     "--system-column", metavar="NAME", help="A LOG's column of systems, or none.  [default: system or model]"
 )

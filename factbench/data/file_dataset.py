@@ -34,7 +34,7 @@ class FileDataset(Dataset):
     """A row is an example."""
 
     files: ClassVar[Mapping[str, Origin]]
-    _flags: ClassVar[str] = "--source-column and --reference-column, or --records-column"
+    _flags: ClassVar[str] = "--source-column, or for tables with --records-column"
 
     source_column: str | None = option(None, "The column of sources, if not `source`")
     question_column: str | None = option("question", "The column of questions, or none to read no question")
@@ -139,7 +139,14 @@ class FileDataset(Dataset):
         try:
             yield from rows if self.source_column else with_one_source(rows, path)
         except MissingColumn as error:
-            raise FactbenchError(f"{error} Name yours with {self._flags}.") from error
+            raise FactbenchError(f"{error} Name yours with {self._flags}.{self._also_named()}") from error
+
+    def _also_named(self) -> str:
+        """An optional column is missed only if the user named it."""
+        usual = {"question": "question", "reference": None, "id": "id", "group": None}
+        named = (key for key, name in usual.items() if getattr(self, f"{key}_column") not in (None, name))
+        flags = ", ".join(f"--{key}-column" for key in named)
+        return f" Check also {flags}." if flags else ""
 
     def _example(self, row: Row, number: int) -> Example:
         # A bare list of texts has no column names, and fills the one required key.
@@ -147,8 +154,7 @@ class FileDataset(Dataset):
         source = given.source
         records = _records(row, has_source=bool(source))
         if not (source or records):
-            empty = "the table has no records" if "records" in row.values else "the source is empty"
-            raise FactbenchError(f"{row.where}: {empty}. Fill it in, or remove the row.")
+            self._refuse_empty(row)
         identifier = row.text("id") if "id" in row.values else str(number)
         references = tuple(filter(None, row.texts("reference")))
         group = row.text("group") or None
@@ -164,6 +170,10 @@ class FileDataset(Dataset):
             given.fields,
         )
         return self._labelled(example, row) if self.label_column else example
+
+    def _refuse_empty(self, row: Row) -> None:
+        empty = "the table has no records" if "records" in row.values else "the source is empty"
+        raise FactbenchError(f"{row.where}: {empty}. Fill it in, or remove the row.")
 
     def _labelled(self, example: Example, row: Row) -> Example:
         references = example.references

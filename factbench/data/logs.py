@@ -15,13 +15,16 @@ from factbench.data.readers.rows import Row, folded
 from factbench.data.readers.systems import names_a_system
 from factbench.data.readers.usual_names import UsualColumns, names_a_question
 from factbench.data.table_text import table_text
+from factbench.data.unused_columns import by_column, tell_of_no_questions, tell_of_no_systems
 from factbench.plugin.options import option
 from factbench.plugin.own_examples import OwnExample
 from factbench.plugin.values import Example
 from factbench.support.errors import FactbenchError
 from factbench.support.progress import Reporter
 
+NO_PASSAGE = "Any claim counts as unsupported where a question has no passage"
 _MOST_SYSTEMS = 100
+_MOST_NAMED_ROWS = 20
 _USUAL_SYSTEMS = ("system", "model")
 _ANOTHER_COLUMN = "Name the column of systems with --system-column, or give none for a single run."
 #: As R and pandas write a missing value.
@@ -64,12 +67,33 @@ class LogFile(FileDataset):
         others = list(map(self._others, rows))
         systems, outputs = self._systems(rows, others), list(map(_output, rows))
         _refuse_repeated_ids(rows, systems)
+        self._tell_of_missing_columns(rows, examples, others, any(systems))
+        _check_empty_sources(rows, examples)
         own = (
             OwnExample(**vars(e), other_columns=columns)
             for e, columns in zip(examples, kept_columns(others), strict=True)
         )
         ids = (row.text("id") for row in rows)
         return list(map(Entry, systems, ids, own, outputs, self._labels(rows)))
+
+    def _tell_of_missing_columns(
+        self,
+        rows: Sequence[Row],
+        examples: Sequence[Example],
+        others: Sequence[dict[str, str]],
+        has_systems: bool,
+    ) -> None:
+        """Not where the user said that there is none."""
+        lacks_systems = self.system_column == "" and not has_systems
+        lacks_questions = self.question_column and not any("question" in row.values for row in rows)
+        if not (lacks_systems or lacks_questions):
+            return
+        used = folded(self.group_column or ""), self._system_column(others)
+        unused = {name: values for name, values in by_column(others).items() if name not in used}
+        if lacks_systems:
+            tell_of_no_systems(unused, [example.question or example.source for example in examples])
+        if lacks_questions:
+            tell_of_no_questions(unused)
 
     def _columns(self) -> UsualColumns:
         asks = not (self.question_column == "question" and names_a_question(self.output_column or ""))
@@ -86,6 +110,10 @@ class LogFile(FileDataset):
         return replace(
             example, id=example.id or str(number), source=example.source or table_text(example.records)
         )
+
+    def _refuse_empty(self, row: Row) -> None:
+        if "records" in row.values:  # other rows wait for `_check_empty_sources`, which sees them all
+            super()._refuse_empty(row)
 
     def _labelled(self, example: Example, row: Row) -> Example:
         return example  # a log's label is about the output
@@ -147,6 +175,22 @@ def _warn_of_pooled_models(systems: Sequence[str], others: Sequence[dict[str, st
             "A system's rows have several values of 'model', and make one run. "
             "See them apart with --by model, or make a run of each with --system-column model."
         )
+
+
+def _check_empty_sources(rows: Sequence[Row], examples: Sequence[Example]) -> None:
+    """Beside a question, an empty source is a retrieval that found nothing."""
+    empty = [(row, example) for row, example in zip(rows, examples, strict=True) if not example.source]
+    if unasked := [row.where for row, example in empty if not example.question]:
+        first, *rest = unasked
+        places = ", ".join(where.rpartition(", ")[2] for where in rest[:_MOST_NAMED_ROWS])
+        more = f" and {len(rest) - _MOST_NAMED_ROWS:,} more" if rest[_MOST_NAMED_ROWS:] else ""
+        also = f" The same goes for {places}{more}." if rest else ""
+        raise FactbenchError(
+            f"{first}: the source is empty, and there is no question.{also} If nothing was retrieved, name "
+            "the column of questions with --question-column. Otherwise fill in or remove each such row."
+        )
+    if empty:
+        Reporter().warn(f"{NO_PASSAGE}: {len(empty):,} of {len(rows):,} rows, first at {empty[0][0].where}.")
 
 
 def _is_blank(row: Row) -> bool:

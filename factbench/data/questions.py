@@ -49,7 +49,7 @@ def _keys(asked: Sequence[str], alike: Sequence[Entry]) -> Sequence[str | None]:
     """None pairs a row by its source, as in any dataset."""
     given = {(entry.system, entry.example.source) for entry in alike}
     most_sources = max(Counter(system for system, _ in given).values())
-    is_retrieved = all(entry.example.passages for entry in alike)
+    is_retrieved = all(entry.example.passages or not entry.example.source for entry in alike)
     if asked[0] and most_sources <= (_MOST_SOURCES if is_retrieved else 1):
         return _in_turn(asked, alike)
     sources = [example_hash(entry.example) for entry in alike]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from factbench.pipeline.asking import Asker, Question
+from factbench.pipeline.sourceless import is_sourceless, sourceless_verdict
 from factbench.pipeline.traces import TracingContext
 from factbench.pipeline.verdict_cache import VerdictCache
 from factbench.plugin import options
@@ -71,12 +72,15 @@ class Judge:
             raise self._fault
         pairs = list(zip(inputs, texts, strict=True))
         keys = [_key(*pair) for pair in pairs]
+        written = {key: pair for key, pair in zip(keys, pairs, strict=True) if pair[1].strip()}
         try:
             self._prepare()
-            self._learn({key: pair for key, pair in zip(keys, pairs, strict=True) if pair[1].strip()})
+            self._learn({key: pair for key, pair in written.items() if not is_sourceless(pair[0])})
         except Exception as error:
             self._fault = PluginFault(f"The judge {self.critic.name} failed: {describe(error)}")
             raise self._fault from error
+        for key in written.keys() - self._known.keys():
+            self._known[key] = sourceless_verdict(*written[key], self._tells_contradictions)
         return [
             self._known[key] if text.strip() else _NO_SUPPORT for key, text in zip(keys, texts, strict=True)
         ]

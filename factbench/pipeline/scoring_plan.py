@@ -124,7 +124,9 @@ class ScoringRequest:
                 lack = self._lack_of_relations(judge, examples, splits)
                 tell = bool(self._defaults.metrics) or not self._named_judge
             else:
-                lack, tell = lacking(metric.needs, examples) or "", True
+                lack = lacking(metric.needs, examples) or ""
+                # Most files have no references, and nobody asked for the metrics that need them.
+                tell = bool(self._defaults.metrics) or lack != lacking(["references"], examples)
             if not lack:
                 kept.append(metric)
             elif self._chosen:
@@ -132,10 +134,7 @@ class ScoringRequest:
             elif tell:
                 left_out[lack].append(metric.name)
         for lack, names in left_out.items():
-            message = f"Leaving out {', '.join(names)}: {'each' if names[1:] else 'it'} needs {lack}."
-            # Most files have no references, and nothing is wrong with that.
-            is_usual = not self._defaults.metrics and lack == lacking(["references"], examples)
-            Reporter().say(message) if is_usual else Reporter().warn(message)
+            Reporter().warn(f"Leaving out {', '.join(names)}: {'each' if names[1:] else 'it'} needs {lack}.")
         if not kept:
             raise UsageError("None of the dataset's default metrics applies here. Name one with --metric.")
         at_defaults: list[Plugin] = [

@@ -109,7 +109,9 @@ def _run(run: RunSummary) -> Iterator[str]:
         if worst := run["least_supported"]:
             rows = ([one["id"], _given(one), one["output"], _support(one["support"])] for one in worst)
             yield _title("Least supported outputs")
-            yield from _table(TextTable.of(["example", "source", "output", "support"], rows, figures=(3,)))
+            yield from _table(
+                TextTable.of(["example", "source", "output", "mean support"], rows, figures=(3,))
+            )
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:

@@ -83,7 +83,7 @@ def test_a_log_reads_alike_under_any_usual_names_and_format(names, form):
 
 
 def test_each_unscored_row_has_its_own_problem_and_a_refusal_is_not_in_the_mean(cli):
-    more = [{**LOG[0], "contexts": []}, {**LOG[0], "contexts": ["a" * 600_000] * 2}]
+    more = [{**LOG[0], "contexts": [], "question": ""}, {**LOG[0], "contexts": ["a" * 600_000] * 2}]
     path = write_rows(Path("log.jsonl"), [*LOG, *more, {**LOG[0], "answer": "a" * 1_000_001}])
     result = cli("check", path, "--judge", "lenient", "--format", "json")
     assert [result[key] for key in ("support", "n", "flagged", "without_claim", "unscored")] == [

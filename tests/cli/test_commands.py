@@ -7,7 +7,6 @@ import pytest
 
 import factbench
 from factbench.support import progress
-from factbench_corpora.demo import Demo
 from helpers import make_rows, shell, write_rows
 
 HOSTILE = "[/INST] factbench[nli] :smile: \x1b[2J"
@@ -187,7 +186,7 @@ def test_the_user_hears_of_scores_that_are_left_out_or_replaced(run, cli, tmp_pa
     assert "takes its place" not in run("copy", "--metric", "length").stderr
     (tmp_path / "own.csv").write_text("source,target\nA cat sat.,A cat.\n")
     told = cli("run", "--system", "copy", "--dataset", "own.csv", "--judge", "overlap").stderr
-    assert re.search("Leaving out bleu.*--reference-column", told)
+    assert "Leaving out" not in told
     assert "typo.db does not exist" in cli("leaderboard", "--db", "typo.db").stderr
 
 
@@ -223,13 +222,3 @@ def test_progress_is_plain_lines_in_a_pipe_and_a_bar_on_a_terminal(run, monkeypa
     for name, value in {"TTY_COMPATIBLE": "1", "TTY_INTERACTIVE": "1", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
     assert "━" in run("copy", "--metric", "length").stderr
-
-
-def test_demo_runs_its_systems_and_prints_their_board(cli, monkeypatch):
-    few = {"dataset.train_size": 8, "dataset.test_size": 2}
-    monkeypatch.setattr(
-        Demo, "demo_systems", {name: given | few for name, given in Demo.demo_systems.items()}
-    )
-    [board] = cli("demo", "--format", "json")
-    assert {row["system"] for row in board["rows"]} == {"copy", "gold", "as2s", "cvae", "fa_cvae"}
-    assert all(row["scores"]["factual"]["n"] == 2 for row in board["rows"])

@@ -218,8 +218,8 @@ def test_what_its_runs_are_called(columns, more, names):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"contexts": []}, "the source is empty"),
-        ({"contexts": None}, "the source is empty"),
+        ({"contexts": [], "question": ""}, "the source is empty"),
+        ({"contexts": None, "question": None}, "the source is empty"),
         ({"id": "q0"}, "the id 'q0' is also that of .*line 41"),
         ({"answer": {"text": "Yes."}}, "must be text, not an object"),
         ({"answer": ["Yes."]}, "must be text, not a list"),
