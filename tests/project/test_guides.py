@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from factbench.cli import main
 from factbench.plugin.registry import installed
-from helpers import DATA, ROOT
+from helpers import DATA, ROOT, write_rows
 
 
 @pytest.fixture(autouse=True)
@@ -58,8 +58,11 @@ def follow(page, skipping=lambda words: False):
 
 def test_checking_a_rag_log():
     follow("README.md")
+    rows = list(map(json.loads, Path("examples/rag_log.jsonl").read_text("utf-8").splitlines()))
+    for file, system in {"baseline.jsonl": "v1", "new.jsonl": "v2"}.items():
+        own = (row for row in rows if row["system"] == system)
+        write_rows(Path(file), [{key: row[key] for key in row if key != "system"} for row in own])
     follow(page := "docs/guides/check-a-rag-log.md")
-    rows = map(json.loads, Path("examples/rag_log.jsonl").read_text("utf-8").splitlines())
     assert json.loads(blocks_of(page, "json")[0]) in rows
     assert Path("site/index.html").exists()
 
@@ -82,3 +85,7 @@ def test_writing_a_plugin():
     Path("my_judge.py").write_text(code)
     follow(page)
     assert Path("number_check/factbench_number_check/__init__.py").exists()
+    [imported] = re.findall(
+        r"assert_conforms\((\w+)\)", Path("number_check/tests/test_number_check.py").read_text()
+    )
+    assert f"class {imported}(" in code
