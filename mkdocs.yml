@@ -1,7 +1,6 @@
 site_name: factbench
 site_dir: build/manual
 hooks: [docs/site_layout.py]
-not_in_nav: docs/further-results.md
 watch: [README.md, CHANGELOG.md]
 use_directory_urls: false # so that pages also open from disk
 
@@ -58,6 +57,7 @@ nav:
       - docs/ced.md
   - Findings:
       - docs/results.md
+      - docs/tables.md
       - docs/performance.md
   - Extending:
       - docs/plugins.md

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the runs that results.db lacks, and rewrites it and docs/results.md. It can be stopped and started again.
+# Makes the runs that results.db lacks, and rewrites it and docs/tables.md. It can be stopped and started again.
 set -eu
 cd "$(dirname "$0")/.."
 export FACTBENCH_DB=results-with-text.db
@@ -20,6 +20,7 @@ score squad_qg du_2017 du2017_test_output.txt
 score rotowire puduppully_ed_cc ed_cc.test.txt
 score rotowire rebuffel_hierarchical hierarchical.test.txt
 python -m benchmarks.ragtruth
+python -m benchmarks.replaced
 
 # No command writes to the published file.
 factbench export --without-text --force --out results.db.new

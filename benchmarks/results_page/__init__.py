@@ -1,1 +1,1 @@
-"""Writes docs/results.md from results.db, with the papers' figures and claims in the TOML files here."""
+"""Writes docs/tables.md from results.db, with the papers' figures and claims in the TOML files here."""

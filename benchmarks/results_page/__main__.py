@@ -3,4 +3,4 @@ from pathlib import Path
 from benchmarks.results_page.page import page
 
 ROOT = Path(__file__).parents[2]
-(ROOT / "docs/results.md").write_text(page(ROOT / "results.db"), "utf-8")
+(ROOT / "docs/tables.md").write_text(page(ROOT / "results.db"), "utf-8")

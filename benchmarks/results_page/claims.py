@@ -17,6 +17,9 @@ class Test(NamedTuple):
     score: factbench.ComparedScore | None
     #: The same difference in the paper's table; None if it lacks a figure.
     printed: float | None = None
+    #: The two runs' difference in `faithful`, where the test is of `factual`.
+    faithful: factbench.ComparedScore | None = None
+    is_of_old_version: bool = False
 
     @property
     def lead(self) -> tuple[float, float]:
@@ -41,14 +44,21 @@ class Test(NamedTuple):
         if not self.score:
             return f"{self.what} is not measured"
         seeds = min(self.score["seeds"])
-        figures = "{delta:+.2f} ({low:+.2f} to {high:+.2f})".format(**self.score)
         theirs = "" if self.printed is None else f". The paper has {self.printed:+.2f}"
-        return f"{self.what} is {figures}, with {seeds} seed{'s' * (seeds > 1)}{theirs}"
+        beside = f". In faithful it is {_in_figures(self.faithful)}" if self.faithful else ""
+        return (
+            f"{self.what} is {_in_figures(self.score)}, with {seeds} seed{'s' * (seeds > 1)}{theirs}{beside}"
+        )
+
+
+def _in_figures(score: factbench.ComparedScore) -> str:
+    return "{delta:+.2f} ({low:+.2f} to {high:+.2f})".format(**score)
 
 
 def verdict(tests: list[Test]) -> tuple[str, Test]:
-    """With the weakest of the tests that decide it, or that keep it open."""
-    weakest_first = sorted((test for test in tests if test.score), key=lambda test: test.lead[0])
+    """With the weakest of the tests that decide it, or that keep it open. Today's version comes first."""
+    made = (test for test in tests if test.score)
+    weakest_first = sorted(made, key=lambda test: (test.is_of_old_version, test.lead[0]))
     firm = [test for test in weakest_first if test.compares_methods]
     if against := [test for test in firm if test.speaks_against]:
         return "does not hold", against[0]
@@ -72,17 +82,21 @@ def lines_of(paper: Paper, measured: Measured) -> Iterator[list[str]]:
 def _test(paper: Paper, measured: Measured, table: PrintedTable, column: str, better: str, than: str) -> Test:
     what = f"`{better}` minus `{than}` in {column} on {table['title'].partition(',')[0]}"
     first, second = measured.find(table, than), measured.find(table, better)
-    if not (first and second and first.board is second.board):
+    if not (first and second and first.board is second.board and first.old_version == second.old_version):
         return Test(what, None)
+    what += f", at version {first.old_version}," if first.old_version else ""
     wanted = first.score(*score_wanted(paper, table, column))
     scores = factbench.compare(first.row["runs"], second.row["runs"], examples=0, db=measured.db)["scores"]
     score = next((s for s in scores.values() if wanted and s["signature"] == wanted["signature"]), None)
     ahead, behind = (_printed(paper, table, column, run) for run in (better, than))
-    return Test(what, score, None if ahead is None or behind is None else ahead - behind)
+    printed = None if ahead is None or behind is None else ahead - behind
+    faithful = scores.get("faithful") if column == "factual" else None
+    return Test(what, score, printed, faithful, bool(first.old_version))
 
 
 def _printed(paper: Paper, table: PrintedTable, column: str, run: str) -> float | None:
     """The paper's figure for that metric. It may stand in the column of another judge."""
+    [table] = (one for one in paper["tables"] if one["title"] == table.get("figures_from", table["title"]))
     [row] = (row for row in table["rows"] if row["run"] == run)
     metric = score_wanted(paper, table, column)[0]
     cells = zip(table["columns"], row.get("figures", "").split(), strict=False)

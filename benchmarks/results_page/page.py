@@ -9,20 +9,25 @@ from benchmarks.results_page.papers import Paper, PrintedRow, PrintedTable, read
 from benchmarks.results_page.tables import figure, markdown
 
 PAPERS = ("fa-cvae", "verification-rl", "ced")
-_OPENING = f"""# Results
+_OPENING = f"""# The papers' tables
 
 <!-- Written from results.db by `python -m benchmarks.results_page`. Edit the files there. -->
 
-Each cell has our figure with its 95% interval, and the paper's in brackets. The two are never of the same
-experiment: each section says why. Ours are at the `quick` preset unless a row names another. `factbench
-leaderboard --published` has every metric, and in a clone `factbench show RUN --db results.db` gives a run's
-command and hardware. [Further results](further-results.md) has what these tables do not show.
+These are the figures behind [Results](results.md). Each cell has our figure with its 95% interval, and
+the paper's in brackets. The two are never of the same experiment, and each section says why.
 
-A claim **does not hold** if one of its paired tests has a 95% interval that rules out any gain, or half of
-the paper's gain. Otherwise it **holds** if each test is significant in its favour. Both need
-{claims.LEAST_SEEDS} seeds a side, since one seed compares two trained models and not two methods. Any other
-claim **cannot be told** at this budget. Beside each verdict is the weakest of the tests that decide it, or
-that keep it open.
+Our runs use the `quick` preset, unless a row names another. A row that names a *version* is of an earlier
+version of its system, and today's code gives other figures. `factbench leaderboard --published --all` has
+every metric. In a clone, `factbench show RUN --db results.db` gives a run's command and hardware.
+
+Each claim of a paper is checked by paired tests:
+
+- It **does not hold** if one test's 95% interval rules out any gain, or half of the paper's gain.
+- Otherwise it **holds** if every test is significant in its favour.
+- Otherwise it **cannot be told**.
+
+Either verdict needs {claims.LEAST_SEEDS} seeds a side, since one seed compares two trained models and not two
+methods. Beside each verdict is the weakest of the tests that decide it, or that keep it open.
 """
 
 
@@ -53,6 +58,8 @@ def _row(paper: Paper, table: PrintedTable, row: PrintedRow, measured: Measured)
         cells.append(ours if theirs == "-" else f"{ours} ({theirs})")
     name = f"`{row['run'].split()[0] if '/' in row['run'] else row['run']}`"  # models' names are long
     notes = [row.get("printed") or row.get("note")]
+    if found and found.old_version:
+        notes.append(f"version {found.old_version}")
     if found and found.board["n"] < measured.largest(table):
         notes.append(f"on {found.board['n']:,} inputs")
     seeds = str(len(found.row["runs"])) if found else "**not run**"

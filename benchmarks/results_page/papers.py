@@ -17,6 +17,8 @@ class PrintedRow(TypedDict):
 class PrintedTable(TypedDict):
     title: str
     about: NotRequired[str]
+    #: The title of the table that has the paper's figures for these rows, if this one has none.
+    figures_from: NotRequired[str]
     dataset: str
     split: str
     #: What the signatures of its judged scores must hold.

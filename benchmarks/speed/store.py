@@ -40,7 +40,7 @@ def start() -> Result:
 def leaderboard() -> Result:
     with TemporaryDirectory() as folder:
         apart(_fill, db := Path(folder, "runs.db"), BOARD_RUNS, BOARDS, False)
-        ours = apart(command, [FACTBENCH, "leaderboard", "--db", db], repeats=9)
+        ours = apart(command, [FACTBENCH, "leaderboard", "--all-metrics", "--db", db], repeats=9)
     remark = f"12 metrics, {BOARDS} boards, three seeds a row"
     is_whole = ours.answer.count("±") > 12 * BOARD_RUNS // 3
     peer = apart(command, IMPORTS, repeats=9)

@@ -17,7 +17,7 @@ def training() -> Result:
     share = share_of_peak(apart(_operations).answer, ours.seconds)
     remark = f"{pairs / ours.seconds:.0f} pairs a second; NLL {nll:.1f} against {peer.answer:.1f}; {share}"
     return Result(
-        f"Training `cvae`, {pairs:,} pairs", ours, peer, 3, nll < peer.answer * (1 + MOST_NLL_GAP), remark
+        f"Training `cvae`, {pairs:,} pairs", ours, peer, 2.5, nll < peer.answer * (1 + MOST_NLL_GAP), remark
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import factbench
+from benchmarks.replaced import delete_replaced
 from benchmarks.results_page import claims, measured, page
 from factbench.pipeline.settings import Settings, plan_system
 from factbench.plugin import options
@@ -40,7 +41,7 @@ def test_each_suite_has_every_row_of_its_paper_at_any_preset(name):
 
 
 def test_the_page_is_that_of_the_committed_results():
-    assert page.page(ROOT / "results.db") == (ROOT / "docs/results.md").read_text("utf-8")
+    assert page.page(ROOT / "results.db") == (ROOT / "docs/tables.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -85,6 +86,15 @@ def test_published_rows_stand_beside_the_users_own_and_are_ranked_with_them(cli,
     assert {tuple(row["system"] for row in board["rows"]) for board in chosen} == {("template", "gold")}
     twice = factbench.leaderboard(published=True, db=ROOT / "results.db")
     assert sum(len(board["rows"]) for board in twice) == len(rows) - 1
+
+
+def test_only_a_newer_run_of_the_same_setup_and_seed_replaces_a_run(data):
+    first, *others = (
+        factbench.run("first_words", data, metrics=["length"], **given)["id"]
+        for given in ({}, {"seed": 2}, {"limit": 2}, {})
+    )
+    assert delete_replaced() == [first]
+    assert sorted(run["id"] for run in factbench.list_runs()) == others
 
 
 @pytest.mark.skipif(DATA is None, reason="FACTBENCH_DATA is not set")

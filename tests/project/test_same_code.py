@@ -68,7 +68,8 @@ def test_a_list_is_extended_and_the_rest_of_its_module_is_kept(written):
 @needs_data
 def test_a_sweep_counts_the_published_runs_of_listed_code_as_done(tmp_path):
     db = shutil.copy(ROOT / "results.db", tmp_path / "published.db")
-    suite = ROOT / "benchmarks/fa-cvae.toml"
-    plan = factbench.sweep(suite, datasets=["commongen"], dry_run=True, data_dir=DATA, db=db)
+    suite = ROOT / "benchmarks/verification-rl.toml"
+    systems = ["seq2seq_copy", "wiseman", "gold"]
+    plan = factbench.sweep(suite, systems=systems, dry_run=True, data_dir=DATA, db=db)
     published = [run for run in plan["runs"] if run["id"]]
     assert len(published) > 8 and {run["state"] for run in published} == {"done"}
