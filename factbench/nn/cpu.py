@@ -16,7 +16,8 @@ from torch.overrides import TorchFunctionMode
 _LEAST_ROWS, _LEAST_WIDTH = 32, 128
 # glibc's names for its options, from malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_KEPT_BYTES = 256 << 20
+# Larger tensors still go back at once, or the heap would fragment. That size is the most that glibc picks.
+_KEPT_BYTES, _LARGEST_KEPT = 256 << 20, 32 << 20
 
 
 @contextmanager
@@ -55,5 +56,5 @@ def _gains(inputs: Tensor, weight: Tensor) -> bool:
 def keep_freed_memory() -> None:
     """glibc hands each large tensor back to the kernel, so every step would pay for fresh pages."""
     if platform.libc_ver()[0] == "glibc":
-        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(setting, _KEPT_BYTES)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGEST_KEPT)

@@ -14,6 +14,7 @@ EQUIVALENT_CODE = (
     "8dd2b79653d02cb5f3c54f8caf6eb244",
     "17faa125e3d291b329d98e9511d2c646",
     "c4791e067d8f3abe7ee6e78a26ded77c",
+    "2e22e54a0d802829f3d495db8ee75855",
 )
 
 

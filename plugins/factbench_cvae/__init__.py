@@ -13,6 +13,7 @@ EQUIVALENT_CODE = (
     "48a3b420fafb59b7171b8a0286ac475b",
     "9f4e0297bf1fabd29f6e8053bdba5527",
     "10a9a4291da563d1089e4e83ad38a4f5",
+    "4062025dbb4ac26335cd14e38b83614e",
 )
 
 

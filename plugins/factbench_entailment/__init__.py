@@ -14,6 +14,7 @@ EQUIVALENT_CODE = (
     "cc6d4ad205be7fb6dad3fbd2fffdce56",
     "c0665c8ddc27a0f12dc786cfbcc4378e",
     "a6bb12b174d72f8b18533b62bff20fac",
+    "3aa6665ab0993c0202fdaa1dff122d92",
 )
 
 

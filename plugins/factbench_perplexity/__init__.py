@@ -24,6 +24,7 @@ EQUIVALENT_CODE = (
     "d3db552f0a29e451eeffeadd5570e02e",
     "45a198d913088134b38d5a687f8a0582",
     "97527fa37f4292208ba406599a7c5da3",
+    "a267a1a8bc2ac4de7568113a7fc41bc2",
 )
 
 

@@ -16,6 +16,7 @@ EQUIVALENT_CODE = (
     "b29f842b30ed394c0029eb82fa5d3ee1",
     "9550e59907fdcf4ca5f8191098f1e0fb",
     "dd1a7acf66a09acd63e23edc36871348",
+    "ab527468bc8d5c2e971c053b893fb8a2",
 )
 
 

@@ -205,10 +205,10 @@ def test_a_score_has_one_name_and_one_value_wherever_it_is_shown(cli):
 
 
 def test_the_published_default_judge_has_the_plain_name():
-    [board] = [board for board in factbench.leaderboard("mnli", published=True) if board["n"] == 1000]
+    [board] = [board for board in factbench.leaderboard("snli", published=True) if board["n"] == 1000]
     [gold] = [row["scores"] for row in board["rows"] if row["system"] == "gold"]
     names = ["factual", "factual (model=roberta-large-mnli)"]
-    assert [round(gold[name]["value"], 2) for name in names] == [86.9, 90.4]
+    assert [round(gold[name]["value"], 2) for name in names] == [89.86, 90.57]
 
 
 def test_the_dataset_decides_what_ranks_its_board(data):

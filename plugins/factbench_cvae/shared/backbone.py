@@ -120,7 +120,9 @@ class BackboneNetwork(CvaeNetwork):
 
     def train(self, mode: bool = True) -> Self:
         """No dropout: it is slow on a CPU, and the model sees a pair once or twice."""
-        return super().train(False)
+        super().train(False)
+        self.target_encoder.train(mode)  # cuDNN gives a recurrent layer no gradient in eval mode
+        return self
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         device = batch.source.device.type
