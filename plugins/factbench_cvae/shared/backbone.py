@@ -31,7 +31,7 @@ from factbench_cvae.shared.options import Options
 from factbench_cvae.shared.overlap import MARKS, overlap_marks
 from factbench_cvae.shared.pieces import Pieces
 
-# The other weights are most of the model, and training them too would take twice the time.
+# The other weights are most of the model. Frozen, they need no gradient and no optimiser state.
 _LEARNT = re.compile(r"decoder\..*(SelfAttention|EncDecAttention\.[qo]\.|layer_norm)")
 #: The size of a word's vector where the recognition network reads it.
 _READ = 64
