@@ -21,8 +21,5 @@ score rotowire puduppully_ed_cc ed_cc.test.txt
 score rotowire rebuffel_hierarchical hierarchical.test.txt
 python -m benchmarks.ragtruth
 python -m benchmarks.replaced
-
-# No command writes to the published file.
-factbench export --without-text --force --out results.db.new
-mv results.db.new results.db
+python -m benchmarks.publish
 python -m benchmarks.results_page

@@ -1,6 +1,7 @@
 """Finding our row for a row of a paper, and its scores."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import factbench
@@ -40,11 +41,12 @@ class Found:
 class Measured:
     def __init__(self, db: Path) -> None:
         self.db, self._boards = db, factbench.leaderboard(db=db)
+        self._old_version = cache(self._read_old_version)
 
     def find(self, table: PrintedTable, run: str) -> Found | None:
         """Of several rows, that on the most examples, and then the newest."""
         found = [
-            Found(board, row, self._old_version(row))
+            Found(board, row, self._old_version(row["system"], row["runs"][0]))
             for board in self._boards
             for row in board["rows"]
             if (board["dataset"], board["split"]) == (table["dataset"], table["split"])
@@ -52,12 +54,12 @@ class Measured:
         ]
         return max(found, key=lambda one: (one.board["n"], max(one.row["runs"])), default=None)
 
-    def _old_version(self, row: factbench.BoardRow) -> int | None:
-        provenance = factbench.show(row["runs"][0], examples=0, db=self.db)["provenance"]
+    def _read_old_version(self, system: str, run: int) -> int | None:
+        provenance = factbench.show(run, examples=0, db=self.db)["provenance"]
         if "system" not in provenance:  # a file of outputs
             return None
         version = provenance["system"]["version"]
-        return None if version == installed().find(factbench.Generator, row["system"]).version else version
+        return None if version == installed().find(factbench.Generator, system).version else version
 
     def largest(self, table: PrintedTable) -> int:
         sizes = (

@@ -82,4 +82,11 @@ def pack(value: float, replicates: Floats) -> bytes:
 
 def unpack(packed: bytes) -> Floats:
     """Each replicate's difference from the score."""
-    return np.frombuffer(packed, "<f4").astype(float)
+    return np.frombuffer(packed, "<f2" if len(packed) == 2 * REPLICATES else "<f4").astype(float)
+
+
+def shortened(packed: bytes) -> bytes:
+    """In float16, for the published results. That moves an interval by far less than the draws do."""
+    deviations = unpack(packed)
+    too_large = np.abs(deviations) > np.finfo("<f2").max
+    return packed if too_large.any() else deviations.astype("<f2").tobytes()

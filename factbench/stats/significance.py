@@ -51,7 +51,7 @@ class Estimate:
         values, k = [score.value for score in scores], len(scores)
         mean = math.fsum(values) / k
         between = math.fsum((value - mean) ** 2 for value in values) / max(k - 1, 1)
-        deviations = unpack(b"".join(score.replicates for score in scores)).reshape(k, -1).sum(0) / k
+        deviations = np.add.reduce([unpack(score.replicates) for score in scores]) / k
         return cls(mean, deviations, scores[0].sources, Spread(between / k, k - 1))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import factbench
+from benchmarks.publish import publish
 from benchmarks.replaced import delete_replaced
 from benchmarks.results_page import claims, measured, page
 from factbench.pipeline.settings import Settings, plan_system
@@ -95,6 +96,24 @@ def test_only_a_newer_run_of_the_same_setup_and_seed_replaces_a_run(data):
     )
     assert delete_replaced() == [first]
     assert sorted(run["id"] for run in factbench.list_runs()) == others
+
+
+def test_the_published_file_gives_the_same_intervals_even_beside_runs_that_were_not_shortened(data):
+    first, second = (
+        factbench.run("first_words", data, metrics=["length", "rougeL"], options={"words": words})["id"]
+        for words in (4, 20)
+    )
+    whole = factbench.compare(first, second)["scores"]["rougeL"]
+    publish(Path("published.db"))
+    factbench.delete([second])
+    [second_again] = factbench.import_runs("published.db")["added"]
+    for short in (
+        factbench.compare(first, second, db="published.db"),
+        factbench.compare(first, second_again),
+    ):
+        gap = short["scores"]["rougeL"]
+        assert gap["delta"] == whole["delta"] and gap["low"] < gap["delta"]
+        assert (gap["low"], gap["high"]) == pytest.approx((whole["low"], whole["high"]), abs=0.01)
 
 
 @pytest.mark.skipif(DATA is None, reason="FACTBENCH_DATA is not set")
