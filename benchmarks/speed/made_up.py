@@ -1,7 +1,9 @@
-"""Databases of made-up runs, with the size and shape of fa_cvae's on mnli."""
+"""Databases of made-up runs, by default with the size and shape of fa_cvae's on mnli."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import factbench
 from factbench.plugin.hashing import board_hash, example_hash
@@ -12,46 +14,66 @@ from factbench.store.recording import Recorder
 
 EXAMPLES, SAMPLES, CURVES, SEEDS = 1000, 5, 15, 3
 METRICS = ["factual", "copy_rate", "self_bleu2", *(f"metric{number}" for number in range(9))]
-_SETTINGS = {"limit": 0, "preset": None, "judge": None, "set": {}, "metrics": METRICS, "chose_metrics": False}
+_SETTINGS = {"limit": 0, "preset": None, "judge": None, "set": {}, "chose_metrics": False}
 _ABOUT = {"higher_is_better": True, "bounds": [0, 100], "self_judged": False, "warnings": []}
+_VERDICTS = [as_json(factbench.Verdict(s, (factbench.Claim((0, 40), s, (0, 50)),))) for s in (0.1, 0.9)]
+
+
+class MadeUpBoard:
+    """A run's scores are drawn from a few that are estimated once, one for each of `ceilings`."""
+
+    def __init__(
+        self, path: Path, name: str, examples: int, metrics: Sequence[str], ceilings: Sequence[int]
+    ) -> None:
+        self._database, self._name, self._metrics = Database(path), name, list(metrics)
+        self._rng = rng = random.Random(name)
+        self._examples = [
+            factbench.Example(str(n), self._text(10 + n % 30), (self._text(10),), group=str(n % 5))
+            for n in range(examples)
+        ]
+        estimator = Estimator(self._examples)
+        self._hash = board_hash(map(example_hash, self._examples))
+        self._figures = [
+            estimator.figures([[rng.uniform(0, most)] for _ in range(examples)], lambda sums, n: sums[0] / n)
+            for most in ceilings
+        ]
+
+    def record(self, run: Run, settings: dict[str, Any], with_text: bool, curves: int = 0) -> None:
+        """The run names its system, configuration, seed and samples."""
+        rng, count = self._rng, len(self._examples)
+        run.dataset, run.split, run.board, run.n, run.reference_row = (
+            self._name,
+            "test",
+            self._hash,
+            count,
+            False,
+        )
+        run.settings = _SETTINGS | {"dataset": self._name, "metrics": self._metrics} | settings
+        recorder = Recorder.start(self._database, run)
+        if with_text:
+            texts = [[self._text(10) for _ in range(run.samples)] for _ in range(count)]
+            recorder.add_outputs(0, self._examples, texts)
+            recorder.add_verdicts("judge", {n: rng.choices(_VERDICTS, k=run.samples) for n in range(count)})
+            names = ["kl", *map(str, range(curves))][:curves]
+            recorder.add_curve_points((name, step, rng.random()) for name in names for step in range(100))
+        with self._database.writing() as session:
+            session.add_all(
+                Score(run_id=run.id, metric=name, signature=name, **_ABOUT, **rng.choice(self._figures))
+                for name in self._metrics
+            )
+        recorder.update(status=DONE, provenance={"judge": "judge"})
+        recorder.stop()
+
+    def _text(self, words: int) -> str:
+        return " ".join(f"w{self._rng.randrange(9000)}" for _ in range(words))
 
 
 def fill(path: Path, runs: int, boards: int, with_text: bool) -> None:
     """Each row has three seeds."""
-    rng, database = random.Random(0), Database(path)
-
-    def text(words: int) -> str:
-        return " ".join(f"w{rng.randrange(9000)}" for _ in range(words))
-
-    verdicts = [as_json(factbench.Verdict(s, (factbench.Claim((0, 40), s, (0, 50)),))) for s in (0.1, 0.9)]
-    for board in range(boards):
-        examples = [
-            factbench.Example(str(n), text(10 + n % 30), (text(10),), group=str(n % 5))
-            for n in range(EXAMPLES)
-        ]
-        estimator, hashed = Estimator(examples), board_hash(map(example_hash, examples))
-        figures = [
-            estimator.figures([[rng.uniform(0, most)] for _ in examples], lambda sums, count: sums[0] / count)
-            for most in range(80, 100)
-        ]
+    options = {f"option{n}": n for n in range(60)}
+    for name in range(boards):
+        board = MadeUpBoard(path, f"set{name}", EXAMPLES, METRICS, range(80, 100))
         for number in range(runs // boards):
             row, seed = divmod(number, SEEDS)
-            run = Run(system=f"system{row}", dataset=f"set{board}", split="test", n=EXAMPLES, samples=SAMPLES)
-            run.board, run.configuration, run.seed, run.reference_row = hashed, str(row), seed, False
-            run.settings = _SETTINGS | {
-                "dataset": run.dataset,
-                "options": {f"option{n}": n for n in range(60)},
-            }
-            recorder = Recorder.start(database, run)
-            if with_text:
-                recorder.add_outputs(0, examples, [[text(10) for _ in range(SAMPLES)] for _ in examples])
-                recorder.add_verdicts("judge", {n: rng.choices(verdicts, k=SAMPLES) for n in range(EXAMPLES)})
-                names = ["kl", *map(str, range(CURVES - 1))]
-                recorder.add_curve_points((name, step, rng.random()) for name in names for step in range(100))
-            with database.writing() as session:
-                session.add_all(
-                    Score(run_id=run.id, metric=name, signature=name, **_ABOUT, **rng.choice(figures))
-                    for name in METRICS
-                )
-            recorder.update(status=DONE, provenance={"judge": "judge"})
-            recorder.stop()
+            run = Run(system=f"system{row}", configuration=str(row), seed=seed, samples=SAMPLES)
+            board.record(run, {"options": options}, with_text, CURVES)
