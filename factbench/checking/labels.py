@@ -26,7 +26,7 @@ def read_labels(path: Origin, file: SubmissionFile, is_table: bool) -> list[Labe
         return [item for row in _rows(path, file, is_table) for item in _labelled(row, is_table)]
     except MissingColumn as error:
         raise FactbenchError(
-            f"{error} Name yours with --source-column, --text-column and --label-column."
+            f"{error} Name yours with --source-column, --output-column and --label-column."
         ) from error
 
 

@@ -115,7 +115,7 @@ class SubmissionFile(Plugin):
             ]
         except MissingColumn as error:
             raise FactbenchError(
-                f"{error} Name yours with --source-column and --text-column, "
+                f"{error} Name yours with --source-column, --output-column and --question-column, "
                 "or check one plain text with --source FILE --text FILE."
             ) from error
         if not pairs:

@@ -57,7 +57,7 @@ def _print_rows(board: Board, terminal: Console, all_options: bool, is_ruled: bo
     rows, width = board["rows"], terminal.width
     ranks = Column("#", list(map(wording.rank_of, rows)))
     labels = Column("system", short_labels(board, all_options))
-    runs = Column("runs", list(map(wording.runs_of, rows))).within(max(width // 7, 8))
+    runs = Column("run id", list(map(wording.runs_of, rows))).within(max(width // 7, 8))
     figures = [_figures(board, name) for name in board["metrics"]]
     ids = [] if is_all_published(board) else [runs]
     # Long labels fold, if that keeps all the figures in one table.

@@ -28,7 +28,7 @@ _question_column = click.option(
     "--question-column", metavar="NAME", help="Your file's column of questions, or none."
 )
 _text_column = click.option(
-    "--text-column", "--output-column", "text_column", metavar="NAME", help="Your file's column of texts."
+    "--output-column", "--text-column", "text_column", metavar="NAME", help="Your file's column of texts."
 )
 
 

@@ -55,19 +55,21 @@ class LogFile(FileDataset):
     output_column: str | None = option(None, "The column of outputs, if not `output`")
     system_column: str | None = option("", "The column of systems, if not `system` or `model`; or none")
 
-    def entries(self) -> list[Entry]:
+    def entries(self, is_named: bool = False) -> list[Entry]:
+        """`is_named` if the user gave its one system a name."""
         with wrong_call_if_held(path := self.files[self.default_split]):
             numbered = enumerate(self._rows(path), 1)
             rows = {number: row for number, row in numbered if not _is_blank(row)}
             if not rows:
                 raise FactbenchError(f"{path} has no rows to score.")
-            return self._entries(list(rows.values()), [self._example(row, n) for n, row in rows.items()])
+            examples = [self._example(row, number) for number, row in rows.items()]
+            return self._entries(list(rows.values()), examples, is_named)
 
-    def _entries(self, rows: Sequence[Row], examples: Sequence[Example]) -> list[Entry]:
+    def _entries(self, rows: Sequence[Row], examples: Sequence[Example], is_named: bool) -> list[Entry]:
         others = list(map(self._others, rows))
         systems, outputs = self._systems(rows, others), list(map(_output, rows))
         _refuse_repeated_ids(rows, systems)
-        self._tell_of_missing_columns(rows, examples, others, any(systems))
+        self._tell_of_missing_columns(rows, examples, others, any(systems), is_named)
         _check_empty_sources(rows, examples)
         own = (
             OwnExample(**vars(e), other_columns=columns)
@@ -82,6 +84,7 @@ class LogFile(FileDataset):
         examples: Sequence[Example],
         others: Sequence[dict[str, str]],
         has_systems: bool,
+        is_named: bool,
     ) -> None:
         """Not where the user said that there is none."""
         lacks_systems = self.system_column == "" and not has_systems
@@ -91,7 +94,7 @@ class LogFile(FileDataset):
         used = folded(self.group_column or ""), self._system_column(others)
         unused = {name: values for name, values in by_column(others).items() if name not in used}
         if lacks_systems:
-            tell_of_no_systems(unused, [example.question or example.source for example in examples])
+            tell_of_no_systems(unused, [example.question or example.source for example in examples], is_named)
         if lacks_questions:
             tell_of_no_questions(unused)
 

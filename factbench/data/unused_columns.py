@@ -16,7 +16,7 @@ def by_column(rows: Sequence[Mapping[str, str]]) -> Unused:
     return {name: [row.get(name, "") for row in rows] for name in names}
 
 
-def tell_of_no_systems(unused: Unused, asked: Sequence[str]) -> None:
+def tell_of_no_systems(unused: Unused, asked: Sequence[str], is_named: bool) -> None:
     """`asked` has each row's question, or else its source."""
     lack = "No column of systems was found, so all rows make one run."
     if column := _likely_systems(unused, asked):
@@ -24,7 +24,7 @@ def tell_of_no_systems(unused: Unused, asked: Sequence[str]) -> None:
             f"{lack} Yet examples repeat, with another {column!r} each time. If that names the systems, add "
             f"--system-column {shlex.quote(column)}. If not, add --system-column none. {_listed(unused)}"
         )
-    elif unused:
+    elif unused and not is_named:
         Reporter().say(f"{lack} Name one with --system-column. {_listed(unused)}")
 
 

@@ -60,7 +60,7 @@ def score_log(given: GivenLog, wishes: Wishes, gates: Gates, place: Place) -> Lo
     file: LogFile = options.create(log_file(origin), settings.dataset, prefix="dataset.")
     splits = Splits(file)
     request = ScoringRequest(place.registry, Defaults.of(file), settings, wishes.metrics, wishes.judge)
-    systems = _limited(_by_system(paired(file.entries()), given.name, origin), limit)
+    systems = _limited(_by_system(paired(file.entries(given.name is not None)), given.name, origin), limit)
     if given.name is not None and given.name not in systems:
         raise unknown("system in this log", given.name, systems)
     chosen = {name: own for name, own in systems.items() if given.name in (None, name)}

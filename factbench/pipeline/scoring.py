@@ -158,7 +158,7 @@ def _of_empty_outputs(metric: Metric) -> str:
         if metric.punishes_empty
         else "Outputs that are empty or say nothing can improve some scores."
     )
-    return f"{cause} Where they might decide a score, the run gets no rank and passes no gate."
+    return f"{cause} If they might decide a rank or a gate, the board or the gate says so."
 
 
 def check_bounds(metric: Metric, value: float) -> None:

@@ -6,10 +6,23 @@ from collections.abc import Collection, Iterator, Sequence
 
 from factbench.plugin.options import DEFAULT_PRESET, as_typed
 from factbench.plugin.signatures import signature_parts, split_signature
-from factbench.render.numbers import id_ranges, judged_by, metric_label, with_margin, with_variants
+from factbench.render.numbers import (
+    datasets_of,
+    id_ranges,
+    judged_by,
+    metric_label,
+    with_margin,
+    with_variants,
+)
 from factbench.render.text_table import Cell
 from factbench.results.types import Board, BoardRow, SystemSetup
 from factbench.support.text import counted, one_line
+
+STRICTER = "With over two rows, a board's test is stricter than `compare`."
+
+
+def has_stricter_ties(ranks: Sequence[int]) -> bool:
+    return len(ranks) > 2 and len(set(ranks)) < len(ranks)
 
 
 def legend(mark: str) -> str:
@@ -60,7 +73,7 @@ def title_of(board: Board, boards: Sequence[Board], with_origin: bool = False) -
     size += ", published" if with_origin and all(row["published"] for row in board["rows"]) else ""
     verb = "ranked" if any(row["rank"] for row in board["rows"]) else "sorted"
     order = f", {verb} by {board['sort']}" if board["sort"] else ""
-    return one_line(f"{board['dataset']} ({board['split']}, {size}){order}")
+    return one_line(f"{datasets_of(board)} ({board['split']}, {size}){order}")
 
 
 class Labels:
@@ -146,12 +159,13 @@ def notes_of(board: Board) -> Iterator[str]:
 
 def where_warnings_are(board: Board, told: Collection[int] = ()) -> str:
     """Empty if there are none, but for the runs whose warnings the user was just `told`."""
-    newest = (row["runs"][-1] for row in board["rows"] if row["has_warnings"] and not row["published"])
+    newest = [row["runs"][-1] for row in board["rows"] if row["has_warnings"] and not row["published"]]
     if not (warned := [run for run in newest if run not in told]):
         return ""
+    also = "also " * (len(warned) < len(newest))
     if warned[1:]:
-        return f"Runs {id_ranges(warned)} have warnings. `factbench show RUN` prints them."
-    return f"Run {warned[0]} has warnings. `factbench show {warned[0]}` prints them."
+        return f"Runs {id_ranges(warned)} {also}have warnings. `factbench show RUN` prints them."
+    return f"Run {warned[0]} {also}has warnings. `factbench show {warned[0]}` prints them."
 
 
 def _of_questions(board: Board) -> Iterator[str]:

@@ -73,7 +73,7 @@ def _parts(result: object) -> Iterable[str]:
 def _boards(boards: Sequence[Board], told: Collection[int] = ()) -> Iterator[str]:
     for board in boards[:_MOST_BOARDS]:
         rows, names, labels = board["rows"], board["metrics"], board_wording.Labels(board)
-        header = ["#", "system", "runs", *(board_wording.heading_of(name, board) for name in names)]
+        header = ["#", "system", "run id", *(board_wording.heading_of(name, board) for name in names)]
         cells: list[list[str | Cell]] = [
             [
                 *(board_wording.rank_of(row), labels.of(row), board_wording.runs_of(row)),

@@ -6,15 +6,16 @@ from itertools import groupby
 from factbench.checking.types import Gain
 from factbench.plugin.options import as_typed
 from factbench.plugin.signatures import judge_name, split_signature
-from factbench.results.types import ComparedScore, ScoreKind, ScoreValue
+from factbench.results.types import Board, ComparedScore, Comparison, ScoreKind, ScoreValue
 from factbench.support.text import counted
 
 _MOST_IN_A_ROW, _MOST_RANGES = 3, 10
+_ROUNDING = 1e-9
 
 
 def number(value: float, sign: str = "") -> str:
     """Two decimals, unless they would show a small number as zero."""
-    return f"{value:{sign}.2g}" if 1e-9 < abs(value) < 0.005 else f"{value:{sign}z.2f}"
+    return f"{value:{sign}.2g}" if _ROUNDING < abs(value) < 0.005 else f"{value:{sign}z.2f}"
 
 
 def metric_label(name: str, kind: ScoreKind) -> str:
@@ -26,14 +27,17 @@ def arrow(higher_is_better: bool | None) -> str:
 
 
 def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
+    """Empty where all examples agree: resampling them says nothing of how sure the figure is."""
     low, high = score["low"], score["high"]
-    return "" if low is None or high is None else f"{number(low, sign)} to {number(high, sign)}"
+    if low is None or high is None or high - low < _ROUNDING:
+        return ""
+    return f"{number(low, sign)} to {number(high, sign)}"
 
 
 def with_margin(score: ScoreValue) -> str:
     """The margin is the interval's longer side."""
     margin = max(score["value"] - score["low"], score["high"] - score["value"])
-    return f"{number(score['value'])} ±{number(margin)}"
+    return number(score["value"]) + (f" ±{number(margin)}" if interval(score) else "")
 
 
 def p_value(p: float) -> str:
@@ -44,7 +48,15 @@ def judged_by(scores: Iterable[ScoreKind]) -> str:
     """A sentence that names the judges in these scores' signatures."""
     signatures = (split_signature(score["signature"])[1] for score in scores)
     judges = dict.fromkeys(map(judge_name, filter(None, signatures)))
-    return f"Judged by {' and '.join(judges)}." if judges else "No judge is involved."
+    if not judges:
+        return "No judge is involved."
+    return f"The {'judges are' if len(judges) > 1 else 'judge is'} {listed(list(judges))}."
+
+
+def datasets_of(result: Board | Comparison) -> str:
+    """Files with the same examples meet on one board, as two days' logs do."""
+    others = result["other_datasets"]
+    return listed([result["dataset"], *([counted(len(others), "other file")] if others[1:] else others)])
 
 
 def with_variants(scores: Mapping[str, ScoreKind]) -> list[str]:

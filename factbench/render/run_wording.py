@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from factbench.rating.types import Agreement, CorrectedRate, Rate
 from factbench.render.board_wording import setup_of
-from factbench.render.numbers import interval, metric_label, number, p_value
+from factbench.render.numbers import datasets_of, interval, metric_label, number, p_value
 from factbench.render.text_table import Cell, TextTable
 from factbench.results.types import (
     Comparison,
@@ -24,7 +24,7 @@ _ALPHA = 0.05
 
 def run_title(run: RunHeading) -> str:
     seed = "" if run["seed"] is None else f", seed {run['seed']}"
-    size = f"{counted(run['n'], 'example')} × {counted(run['samples'], 'sample')}"
+    size = counted(run["n"], "example") + (f" × {run['samples']:,} samples" if run["samples"] > 1 else "")
     board = f"{run['dataset']} ({run['split']}, {size}{seed})"
     return f"Run {run['id']}: {run['system']} on {board}: {run['status']}"
 
@@ -97,7 +97,7 @@ def comparison_title(comparison: Comparison) -> str:
 
 
 def examples_of(comparison: Comparison) -> str:
-    return f"{comparison['dataset']} ({comparison['split']}, {counted(comparison['n'], 'example')})"
+    return f"{datasets_of(comparison)} ({comparison['split']}, {counted(comparison['n'], 'example')})"
 
 
 def partly_scored(comparison: Comparison) -> list[str]:

@@ -172,6 +172,7 @@ class BoardDraft:
         first = self.first_run
         return {
             "dataset": first.dataset,
+            "other_datasets": sorted({row.runs[0].dataset for row in self.rows} - {first.dataset}),
             "split": first.split,
             "n": first.n,
             "examples_hash": first.board,

@@ -20,7 +20,7 @@ from factbench.results.summaries import Scores, names_on
 from factbench.results.types import ComparedScore, Comparison
 from factbench.stats.significance import difference
 from factbench.store import DONE, Run, queries
-from factbench.support.errors import FactbenchError, UsageError, unknown
+from factbench.support.errors import FactbenchError, UsageError
 from factbench.support.text import counted
 
 Side = int | str | Sequence[int]
@@ -107,7 +107,10 @@ def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int
         )
     for name in metrics:
         if name not in {*scores, *tested}:
-            raise unknown("metric that both have", name, {*scores, *tested})
+            raise UsageError(
+                f"Runs {one.id} and {other.id} share no score {name!r}. They share {', '.join(scores)}. "
+                "Add another to each run with `factbench rescore RUN --metric NAME`."
+            )
     if metrics:
         # A metric's name brings its other variants only where the two lack the plain one.
         loose = set(metrics) - set(scores)
@@ -116,6 +119,7 @@ def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int
         "first": rows[0].as_json(),
         "second": rows[1].as_json(),
         "dataset": one.dataset,
+        "other_datasets": [other.dataset] if other.dataset != one.dataset else [],
         "split": one.split,
         "n": rows[0].runs[0].n,
         "scores": scores,
@@ -243,10 +247,9 @@ def _passed_over(session: Session, side: Side, chosen: Run, dataset: StrPath | N
     alike = queries.all_runs(session, Run.system == side, Run.board == chosen.board, Run.status == DONE)
     alike = _of_log(alike, dataset) or alike
     others = ", ".join(str(run.id) for method in methods_of(alike) if chosen not in method for run in method)
-    if not others:
+    if not others or are_published(alike):  # a published name is the row that the leaderboard shows
         return []
-    row = "plain" if are_published(alike) else "newest"
-    return [f"{side} stands for its {row} row here. Its other rows have the runs {others}."]
+    return [f"{side} stands for its newest row here. Its other rows have the runs {others}."]
 
 
 def _examples(run: Run) -> str:

@@ -314,6 +314,8 @@ class Board(TypedDict):
     """The runs that were scored on one set of examples. `leaderboard` returns a list of these."""
 
     dataset: str
+    #: The other names under which its runs had the same examples.
+    other_datasets: list[str]
     split: str
     #: How many examples there are.
     n: int
@@ -383,6 +385,8 @@ class Comparison(TypedDict):
     first: SystemRuns
     second: SystemRuns
     dataset: str
+    #: The second side's, if that has another name.
+    other_datasets: list[str]
     split: str
     #: How many examples there are.
     n: int

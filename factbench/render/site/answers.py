@@ -49,7 +49,8 @@ def answer_of(board: Board, whole: Board, labels: Sequence[str], seeds: Mapping[
     metric, leaders = board["metrics"][column]["metric"], [one for one in ranked if one.row["rank"] == 1]
     cautions += _copying(first, metric, whole)
     if len(ranked) == 1:
-        reasons = [f"Its 95% interval is {interval(score)}.", "No other system is ranked here."]
+        sureness = f"Its 95% interval is {ends}." if (ends := interval(score)) else "All its examples agree."
+        reasons = [sureness, "No other system is ranked here."]
         return Answer(
             f"{first.label} scores {number(score['value'])} on {column}.", "No rival", reasons, cautions
         )

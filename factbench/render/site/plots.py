@@ -31,7 +31,7 @@ _TRADE_OFFS = (
         "Support against copying",
         "factual",
         ["copy_rate"],
-        "Top left is best: supported by the source, and in the system's own words.",
+        "Higher is better supported. Further right copies more, which makes support easy to earn.",
     ),
     _TradeOff(
         "Accuracy against number of facts",
