@@ -50,7 +50,7 @@ def judged_by(scores: Iterable[ScoreKind]) -> str:
     judges = dict.fromkeys(map(judge_name, filter(None, signatures)))
     if not judges:
         return "No judge is involved."
-    return f"The {'judges are' if len(judges) > 1 else 'judge is'} {listed(list(judges))}."
+    return f"Judge{'s' * (len(judges) > 1)}: {listed(list(judges))}."
 
 
 def datasets_of(result: Board | Comparison) -> str:

@@ -130,7 +130,7 @@ def test_text_stays_text_in_exported_boards(score, cli):
     row, _ = csv.DictReader(io.StringIO(cli("leaderboard", "--format", "csv").stdout))
     assert (row["system"][:5], float(row["bleu"])) == ("'=1+1", 100)
     assert (
-        r"| =1+1 \| a_b \& \*c\* \\input{x} | **100.00 ±0.00** |"
+        r"| =1+1 \| a_b \& \*c\* \\input{x} | **100.00** |"
         in cli("leaderboard", "--format", "markdown").stdout
     )
     latex = cli("leaderboard", "--format", "latex").stdout

@@ -32,7 +32,7 @@ def follow(cli, text):
 
 
 def scores_in(text):
-    return re.findall(r"^(\w+)(?: [↑↓])? +[\d.]+ +[\d.]+ to", text, re.M)
+    return re.findall(r"^(\w+)(?: [↑↓])? +\d+\.\d\d ", text, re.M)
 
 
 def test_a_run_ends_with_its_main_scores_their_meaning_and_the_next_command(cli):
@@ -45,6 +45,16 @@ def test_a_run_ends_with_its_main_scores_their_meaning_and_the_next_command(cli)
     assert scores_in(text) == ["factual", "copy_rate", "rouge1", "rougeL"]
     assert follow(cli, text)[1] == "compare 1 2 --db my runs.db"
     assert scores_in(cli("show", 2, "--db", "my runs.db").stdout) == list(FIVE)
+
+
+def test_two_logs_of_the_same_questions_are_both_named_and_agreeing_examples_give_no_interval(cli):
+    for name, output in (("prod", "Gate."), ("cand", "Door.")):
+        rows = [{"source": f"Gate {n}.", "output": output} for n in range(3)]
+        log = write_rows(Path(f"{name}.jsonl"), rows)
+        text = cli("score", log, "--name", name, "--judge", "overlap", "--metric", "factual").stdout
+    assert "prod.jsonl and cand.jsonl (test" in text and not re.search(r"±\d", text)
+    assert "on prod.jsonl and cand.jsonl (test" in cli("compare", "prod", "cand").stdout
+    assert "factbench rescore RUN" in cli("compare", 1, 2, "--metric", "length", status=2).stderr
 
 
 def test_a_log_s_warnings_are_given_once(cli):

@@ -48,6 +48,12 @@ def test_without_repeats_it_is_only_a_remark(cli):
     assert "Name one with --system-column" in said and "Warning: No column" not in said
 
 
+def test_a_name_stands_in_for_the_column_of_systems_unless_examples_repeat(cli):
+    named = ["--question-column", "user_msg", "--name", "v1"]
+    assert "No column" not in told(cli, tickets(["prod"]), *named)
+    assert "--system-column build" in told(cli, tickets(), *named)
+
+
 @pytest.mark.parametrize("columns", [("build", "user_msg"), ("none", "none")])
 def test_nothing_is_said_once_the_user_has_chosen(cli, columns):
     assert "No column" not in told(

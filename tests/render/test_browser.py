@@ -337,6 +337,16 @@ def test_each_kind_of_page_is_accessible_and_fits_its_window(page, log, folder, 
         assert page.evaluate("document.documentElement.scrollWidth") == width, name
 
 
+def test_the_plot_makes_way_for_a_board_that_needs_the_room(page, data):
+    metrics = ["factual", "copy_rate", "hallucination_rate", "answer_rate"]
+    for system in ("first_words", "shuffler"):
+        factbench.run(system, data, judge="overlap", metrics=metrics, limit=9)
+    visit(page)
+    for width in (1130, 1200, 1400):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator(".beside .scrolls").evaluate("one => one.scrollWidth <= one.clientWidth"), width
+
+
 def test_text_stays_text_and_no_page_is_wider_than_a_phone(page):
     rows = [{"id": f"{n}{HOSTILE}", "source": f"{n}{HOSTILE}", "reference": HOSTILE} for n in range(4)]
     write_rows(Path("d.jsonl"), [row | {"topic": HOSTILE * (n % 2)} for n, row in enumerate(rows)])

@@ -198,7 +198,7 @@ def test_a_paper_s_table_names_its_size_judge_and_test(data, cli, form):
     run(data, "first_words")
     for call, test in ((["leaderboard"], "Holm"), (["compare", 1, 2], "Welch")):
         [caption] = [line for line in cli(*call, "--format", form).stdout.splitlines() if test in line]
-        assert "80 examples" in caption and "The judge is overlap." in caption
+        assert "80 examples" in caption and "Judge: overlap." in caption
         assert caption.startswith("Table: " if form == "markdown" else "\\caption{")
 
 

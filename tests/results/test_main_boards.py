@@ -61,7 +61,8 @@ def test_it_names_the_flag_that_shows_what_is_hidden(cli, flag, hidden):
 
 def test_all_and_the_other_formats_hide_nothing(cli):
     boards = cli(*ROTOWIRE, "--format", "json")
-    cells = sum(len(row["scores"]) for board in boards for row in board["rows"])
+    scores = [score for board in boards for row in board["rows"] for score in row["scores"].values()]
+    cells = sum(score["high"] - score["low"] > 1e-9 for score in scores)
     whole = cli(*ROTOWIRE, "--all").stdout
     assert len(re.findall(r"±\d", whole)) == cells and "Hidden" not in whole
     assert len(re.findall(r"±\d", cli(*ROTOWIRE, "--format", "markdown").stdout)) == cells
@@ -92,7 +93,7 @@ def test_the_user_s_own_boards_rows_and_chosen_metrics_are_all_shown(cli, monkey
         factbench.run("first_words", "demo", options={"words": words}, limit=limit)
     text = cli("leaderboard").stdout
     assert len(titles(text)) == 2 and systems(text) == ["first_words"] * 3
-    assert text.splitlines()[1].split() == ["#", "system", "runs", "bleu2", "↑", "rouge2", "↑", "length"]
+    assert text.splitlines()[1].split() == ["#", "system", "run", "id", "bleu2", "↑", "rouge2", "↑", "length"]
     assert "rougeL" not in text and "rougeL ↑" in cli("leaderboard", "--sort", "rougeL").stdout
     factbench.rescore(1, metrics=["brevity"])
     assert "brevity ↓" in cli("leaderboard").stdout
