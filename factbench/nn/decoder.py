@@ -1,6 +1,6 @@
 """A recurrent decoder, with optional attention and copying."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -27,7 +27,8 @@ class DecoderState:
     covered: Tensor  # [batch, source length] where it has any word read
 
     def select(self, rows: Tensor) -> Self:
-        return type(self)(*(getattr(self, f.name).index_select(0, rows) for f in fields(self)))
+        tensors = {name: part for name, part in vars(self).items() if isinstance(part, Tensor)}
+        return replace(self, **{name: part.index_select(0, rows) for name, part in tensors.items()})
 
 
 @dataclass(frozen=True)

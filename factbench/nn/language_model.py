@@ -31,7 +31,7 @@ class LanguageModel:
         new = sorted(set(texts) - loaded.losses.keys())
         pieces = [(text, piece) for text in new for piece in loaded.pieces(text)]
         totals = dict.fromkeys(new, (0.0, 0))
-        with context.progress("Perplexity", len(pieces)) as advance:
+        with context.progress("Measuring fluency", len(pieces)) as advance:
             for batch in length_batches([len(piece) for _, piece in pieces], self._batch_tokens):
                 for index, loss in zip(batch, loaded.loss([pieces[i][1] for i in batch]), strict=True):
                     text, piece = pieces[index]

@@ -15,6 +15,7 @@ EQUIVALENT_CODE = (
     "17faa125e3d291b329d98e9511d2c646",
     "c4791e067d8f3abe7ee6e78a26ded77c",
     "2e22e54a0d802829f3d495db8ee75855",
+    "009c482a7e8e47d39c8d743b262e0f17",
 )
 
 

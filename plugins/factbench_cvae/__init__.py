@@ -14,6 +14,7 @@ EQUIVALENT_CODE = (
     "9f4e0297bf1fabd29f6e8053bdba5527",
     "10a9a4291da563d1089e4e83ad38a4f5",
     "4062025dbb4ac26335cd14e38b83614e",
+    "d5051091cf8ef49b0fc044b22d7bb3fb",
 )
 
 

@@ -15,6 +15,7 @@ EQUIVALENT_CODE = (
     "c0665c8ddc27a0f12dc786cfbcc4378e",
     "a6bb12b174d72f8b18533b62bff20fac",
     "3aa6665ab0993c0202fdaa1dff122d92",
+    "44fd70eb8018ad17c597db25a7c64971",
 )
 
 

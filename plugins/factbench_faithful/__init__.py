@@ -10,6 +10,7 @@ EQUIVALENT_CODE = (
     "2fbe1e1fc71a92b100538236622c23aa",
     "de713a9b97139c858e5b1428b775a2eb",
     "3916aabc66be9bccf49c9c17176db108",
+    "dce4d2249204857f0fdcd801a2e612fc",
 )
 
 

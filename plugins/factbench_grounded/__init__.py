@@ -8,6 +8,7 @@ EQUIVALENT_CODE = (
     "36669aa950f438bbb4c73b57fa636395",
     "4d016c5540ecb552dffa63d16e2fc8d4",
     "01b5cecebe09d42c2f3b705dfa8b4f05",
+    "33bd6be258739aec9160437bfe09d660",
 )
 
 

@@ -15,6 +15,7 @@ EQUIVALENT_CODE = (
     "68f6ee81479a189510fe65f7389742fd",
     "90fdef58a9a9fd08ae2e21d95046ff8c",
     "d65366e634d0b289f2cef6866773cf4a",
+    "921b72a2a173ef90435b1bdb71294d6b",
 )
 
 

@@ -25,6 +25,7 @@ EQUIVALENT_CODE = (
     "45a198d913088134b38d5a687f8a0582",
     "97527fa37f4292208ba406599a7c5da3",
     "a267a1a8bc2ac4de7568113a7fc41bc2",
+    "be68d359a6f939ab5968183bbaefc56c",
 )
 
 

@@ -17,6 +17,7 @@ EQUIVALENT_CODE = (
     "9550e59907fdcf4ca5f8191098f1e0fb",
     "dd1a7acf66a09acd63e23edc36871348",
     "ab527468bc8d5c2e971c053b893fb8a2",
+    "f18ec6ff76e79ab9c7424e1280a5b906",
 )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,8 +47,7 @@ class BackboneState(DecoderState):
     def select(self, rows: Tensor) -> Self:
         if self.cache is not None:
             self.cache.batch_select_indices(rows)
-        parts = (getattr(self, field.name) for field in fields(self) if field.name != "cache")
-        return type(self)(*(part.index_select(0, rows) for part in parts), self.cache)  # type: ignore[call-arg]
+        return super().select(rows)
 
 
 class BackboneDecoder(nn.Module):
