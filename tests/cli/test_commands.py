@@ -134,7 +134,7 @@ def test_text_stays_text_in_exported_boards(score, cli):
         in cli("leaderboard", "--format", "markdown").stdout
     )
     latex = cli("leaderboard", "--format", "latex").stdout
-    assert r"a\_b \& *c* \textbackslash{}input\{x\} & \textbf{100.00 $\pm$0.00} \\" in latex
+    assert r"a\_b \& *c* \textbackslash{}input\{x\} & \textbf{100.00} \\" in latex
     assert latex.isascii()
     score("[/INST] 50% & _x_ <script> \x1b")
     for call in (["leaderboard"], ["compare", 3, 2]):
