@@ -1,4 +1,4 @@
-"""Databases of made-up runs, by default with the size and shape of fa_cvae's on mnli."""
+"""Databases of made-up runs."""
 
 import random
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from factbench.stats.estimation import Estimator
 from factbench.store import DONE, Database, Run, Score
 from factbench.store.recording import Recorder
 
-EXAMPLES, SAMPLES, CURVES, SEEDS = 1000, 5, 15, 3
+EXAMPLES, SAMPLES, SEEDS = 1000, 5, 3
+CURVES = ["kl", *map(str, range(14))]
 METRICS = ["factual", "copy_rate", "self_bleu2", *(f"metric{number}" for number in range(9))]
 _SETTINGS = {"limit": 0, "preset": None, "judge": None, "set": {}, "chose_metrics": False}
 _ABOUT = {"higher_is_better": True, "bounds": [0, 100], "self_judged": False, "warnings": []}
@@ -38,24 +39,18 @@ class MadeUpBoard:
             for most in ceilings
         ]
 
-    def record(self, run: Run, settings: dict[str, Any], with_text: bool, curves: int = 0) -> None:
+    def record(self, run: Run, settings: dict[str, Any], with_text: bool, curves: Sequence[str] = ()) -> None:
         """The run names its system, configuration, seed and samples."""
         rng, count = self._rng, len(self._examples)
-        run.dataset, run.split, run.board, run.n, run.reference_row = (
-            self._name,
-            "test",
-            self._hash,
-            count,
-            False,
-        )
+        run.dataset, run.split, run.reference_row = self._name, "test", False
+        run.board, run.n = self._hash, count
         run.settings = _SETTINGS | {"dataset": self._name, "metrics": self._metrics} | settings
         recorder = Recorder.start(self._database, run)
         if with_text:
             texts = [[self._text(10) for _ in range(run.samples)] for _ in range(count)]
             recorder.add_outputs(0, self._examples, texts)
             recorder.add_verdicts("judge", {n: rng.choices(_VERDICTS, k=run.samples) for n in range(count)})
-            names = ["kl", *map(str, range(curves))][:curves]
-            recorder.add_curve_points((name, step, rng.random()) for name in names for step in range(100))
+            recorder.add_curve_points((name, step, rng.random()) for name in curves for step in range(100))
         with self._database.writing() as session:
             session.add_all(
                 Score(run_id=run.id, metric=name, signature=name, **_ABOUT, **rng.choice(self._figures))
@@ -69,7 +64,7 @@ class MadeUpBoard:
 
 
 def fill(path: Path, runs: int, boards: int, with_text: bool) -> None:
-    """Each row has three seeds."""
+    """With the size and shape of fa_cvae's runs on mnli. Each row has three seeds."""
     options = {f"option{n}": n for n in range(60)}
     for name in range(boards):
         board = MadeUpBoard(path, f"set{name}", EXAMPLES, METRICS, range(80, 100))

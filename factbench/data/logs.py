@@ -55,7 +55,7 @@ class LogFile(FileDataset):
     output_column: str | None = option(None, "The column of outputs, if not `output`")
     system_column: str | None = option("", "The column of systems, if not `system` or `model`; or none")
 
-    def entries(self, is_named: bool = False) -> list[Entry]:
+    def entries(self, is_named: bool) -> list[Entry]:
         """`is_named` if the user gave its one system a name."""
         with wrong_call_if_held(path := self.files[self.default_split]):
             numbered = enumerate(self._rows(path), 1)

@@ -18,12 +18,6 @@ from factbench.render.text_table import Cell
 from factbench.results.types import Board, BoardRow, SystemSetup
 from factbench.support.text import counted, one_line
 
-STRICTER = "With over two rows, a board's test is stricter than `compare`."
-
-
-def has_stricter_ties(ranks: Sequence[int]) -> bool:
-    return len(ranks) > 2 and len(set(ranks)) < len(ranks)
-
 
 def legend(mark: str) -> str:
     return (

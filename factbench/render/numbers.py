@@ -27,9 +27,8 @@ def arrow(higher_is_better: bool | None) -> str:
 
 
 def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
-    """Empty where all examples agree: resampling them says nothing of how sure the figure is."""
     low, high = score["low"], score["high"]
-    if low is None or high is None or high - low < _ROUNDING:
+    if low is None or high is None or _is_a_point(low, high):
         return ""
     return f"{number(low, sign)} to {number(high, sign)}"
 
@@ -37,7 +36,14 @@ def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
 def with_margin(score: ScoreValue) -> str:
     """The margin is the interval's longer side."""
     margin = max(score["value"] - score["low"], score["high"] - score["value"])
-    return number(score["value"]) + (f" ±{number(margin)}" if interval(score) else "")
+    return number(score["value"]) + (
+        "" if _is_a_point(score["low"], score["high"]) else f" ±{number(margin)}"
+    )
+
+
+def _is_a_point(low: float, high: float) -> bool:
+    """So it is where all examples agree. Resampling them says nothing of how sure the figure is."""
+    return high - low < _ROUNDING
 
 
 def p_value(p: float) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from factbench.render.board_wording import STRICTER, Labels, has_stricter_ties, label_with
+from factbench.render.board_wording import Labels, label_with
 from factbench.render.numbers import listed
 from factbench.results.main_boards import Overview
 from factbench.results.types import Board, BoardRow
@@ -42,7 +42,9 @@ def marks_of(boards: Sequence[Board]) -> list[str]:
         "± spans the 95% interval.": True,
         "* is first in its column.": any(score["best"] for row in rows for score in row["scores"].values()),
         "Rows tie if the gap between them may be chance.": any(own[1:] for own in ranks),
-        STRICTER: any(map(has_stricter_ties, ranks)),
+        "With over two rows, a board's test is stricter than `compare`.": any(
+            len(own) > 2 and len(set(own)) < len(own) for own in ranks
+        ),
         "A row of several seeds is their mean.": any(row["runs"][1:] for row in rows),
         "A ref row is an unranked yardstick.": any(row["reference_row"] for row in rows),
         "- is a score that the row lacks.": any(
