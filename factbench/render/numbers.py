@@ -28,7 +28,7 @@ def arrow(higher_is_better: bool | None) -> str:
 
 def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
     low, high = score["low"], score["high"]
-    if low is None or high is None or _is_a_point(low, high):
+    if low is None or high is None or is_a_point(low, high):
         return ""
     return f"{number(low, sign)} to {number(high, sign)}"
 
@@ -36,12 +36,10 @@ def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
 def with_margin(score: ScoreValue) -> str:
     """The margin is the interval's longer side."""
     margin = max(score["value"] - score["low"], score["high"] - score["value"])
-    return number(score["value"]) + (
-        "" if _is_a_point(score["low"], score["high"]) else f" ±{number(margin)}"
-    )
+    return number(score["value"]) + ("" if is_a_point(score["low"], score["high"]) else f" ±{number(margin)}")
 
 
-def _is_a_point(low: float, high: float) -> bool:
+def is_a_point(low: float, high: float) -> bool:
     """So it is where all examples agree. Resampling them says nothing of how sure the figure is."""
     return high - low < _ROUNDING
 

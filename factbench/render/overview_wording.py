@@ -31,6 +31,11 @@ def short_labels(board: Board, all_options: bool) -> list[str]:
     return list(map(label, board["rows"]))
 
 
+def has_stricter_ties(ranks: Sequence[int]) -> bool:
+    """Whether `compare` might tell two of the tied rows apart."""
+    return len(ranks) > 2 and len(set(ranks)) < len(ranks)
+
+
 def marks_of(boards: Sequence[Board]) -> list[str]:
     """A sentence for each mark that these boards have."""
     rows = [row for board in boards for row in board["rows"]]
@@ -42,9 +47,7 @@ def marks_of(boards: Sequence[Board]) -> list[str]:
         "± spans the 95% interval.": True,
         "* is first in its column.": any(score["best"] for row in rows for score in row["scores"].values()),
         "Rows tie if the gap between them may be chance.": any(own[1:] for own in ranks),
-        "With over two rows, a board's test is stricter than `compare`.": any(
-            len(own) > 2 and len(set(own)) < len(own) for own in ranks
-        ),
+        "With over two rows, a board's test is stricter than `compare`.": any(map(has_stricter_ties, ranks)),
         "A row of several seeds is their mean.": any(row["runs"][1:] for row in rows),
         "A ref row is an unranked yardstick.": any(row["reference_row"] for row in rows),
         "- is a score that the row lacks.": any(

@@ -20,7 +20,7 @@ from factbench.results.summaries import Scores, names_on
 from factbench.results.types import ComparedScore, Comparison
 from factbench.stats.significance import difference
 from factbench.store import DONE, Run, queries
-from factbench.support.errors import FactbenchError, UsageError
+from factbench.support.errors import FactbenchError, UsageError, did_you_mean
 from factbench.support.text import counted
 
 Side = int | str | Sequence[int]
@@ -108,7 +108,8 @@ def compared(session: Session, pair: Pair, metrics: Sequence[str], examples: int
     for name in metrics:
         if name not in {*scores, *tested}:
             raise UsageError(
-                f"Runs {one.id} and {other.id} share no score {name!r}. They share {', '.join(scores)}. "
+                f"Runs {one.id} and {other.id} share no score {name!r}.{did_you_mean(name, scores)} "
+                f"They share {', '.join(scores)}. "
                 "Add another to each run with `factbench rescore RUN --metric NAME`."
             )
     if metrics:

@@ -47,10 +47,15 @@ class GateFailed(FactbenchError):
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
     choices = sorted(known)
-    by_folded = {choice.casefold(): choice for choice in choices}
-    near = [by_folded[match] for match in difflib.get_close_matches(name.casefold(), by_folded, n=3)]
-    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    hint = did_you_mean(name, choices)
     return UsageError(f"Unknown {what} {name!r}.{hint} Choices: {', '.join(choices) or 'none'}.")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing if no known name is near."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    near = [by_folded[match] for match in difflib.get_close_matches(name.casefold(), by_folded, n=3)]
+    return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
 def describe(error: BaseException) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -484,3 +485,20 @@ def test_the_names_of_groups_are_not_published():
     factbench.import_runs("whole.db", db="public.db")
     parts = factbench.show(1, db="public.db")["scores"]["sound"]["slices"]["group"]
     assert [part["label"] for part in parts] == ["Acme a", "Acme b"]
+
+
+def test_a_board_of_two_files_names_both(cli):
+    score(answers("v1", wrong=range(20)), file="monday.jsonl")
+    score(answers("v2"), file="tuesday.jsonl")
+    score(answers("v3", range(50, 60)), file="apart.jsonl")
+    factbench.report("site")
+    contents = re.findall(r'<li><a href="#[^>]*>([^<]*)', Path("site/index.html").read_text())
+    [in_contents] = set(contents) - {"apart.jsonl"}
+    for text in (cli("leaderboard").stdout, cli("compare", "v1", "v2").stdout, in_contents):
+        assert "monday.jsonl" in text and "tuesday.jsonl" in text
+
+
+def test_a_mistyped_score_of_a_comparison_gets_a_suggestion():
+    score(answers("v1", wrong=range(20)), answers("v2"))
+    with pytest.raises(UsageError, match=r"Did you mean slips\? They share sound, slips"):
+        factbench.compare("v1", "v2", metrics=["slip"])

@@ -2,11 +2,13 @@
 
 import re
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import pytest
 
 import factbench
+from factbench.render.numbers import with_margin
 from factbench_corpora.demo import Demo
 from helpers import ROOT
 
@@ -62,10 +64,10 @@ def test_it_names_the_flag_that_shows_what_is_hidden(cli, flag, hidden):
 def test_all_and_the_other_formats_hide_nothing(cli):
     boards = cli(*ROTOWIRE, "--format", "json")
     scores = [score for board in boards for row in board["rows"] for score in row["scores"].values()]
-    cells = sum(score["high"] - score["low"] > 1e-9 for score in scores)
-    whole = cli(*ROTOWIRE, "--all").stdout
-    assert len(re.findall(r"±\d", whole)) == cells and "Hidden" not in whole
-    assert len(re.findall(r"±\d", cli(*ROTOWIRE, "--format", "markdown").stdout)) == cells
+    cells = Counter(map(with_margin, scores))
+    for shown in (["--all"], ["--format", "markdown"]):
+        text = cli(*ROTOWIRE, *shown).stdout
+        assert Counter(re.findall(r"\d+\.\d+(?: ±[\d.]+)?", text)) >= cells and "Hidden" not in text
 
 
 def test_a_system_that_is_named_shows_all_its_rows(cli):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from factbench.render.board_wording import Labels, is_shared, title_of
+from factbench.render.overview_wording import has_stricter_ties
 from factbench.render.site.answers import Answer, answer_of
 from factbench.render.site.glossary import INTERVAL, system_meaning, trait_meanings
 from factbench.render.site.scale import Scale
@@ -95,7 +96,8 @@ class BoardView:
             marks["*"] = "is first in its column, alone or in a tie."
         if ranks := [row["rank"] for row in rows if row["rank"]]:
             ties = " Rows tie if the gap between them may be chance." * (len(ranks) > 1)
-            marks["#"] = f"is the rank by {self.board['sort']}.{ties}"
+            stricter = " A comparison of just two rows is less strict." * has_stricter_ties(ranks)
+            marks["#"] = f"is the rank by {self.board['sort']}.{ties}{stricter}"
         if references := [row["system"] for row in rows if row["reference_row"]]:
             marks["ref"] = "is an unranked yardstick."
             marks |= {f"{name}:": self.names[name] for name in references if name in self.names}
