@@ -9,7 +9,7 @@ import factbench
 from factbench.stats.bootstrap import shortened
 
 MOST_BYTES = 10_000_000
-SLICE_DIGITS = 6
+SLICE_DIGITS = 5
 
 
 def publish(out: Path) -> None:
@@ -21,7 +21,7 @@ def publish(out: Path) -> None:
         connection.create_function("rounded", 1, _rounded)
         connection.execute("UPDATE scores SET replicates = shortened(replicates), slices = rounded(slices)")
         # A page of the usual 4 KB would hold one score, and stay a third empty.
-        connection.executescript("PRAGMA page_size = 32768; VACUUM")
+        connection.executescript("PRAGMA page_size = 16384; VACUUM")
     if (size := new.stat().st_size) > MOST_BYTES:
         raise SystemExit(f"{new} has {size:,} bytes, and the limit is {MOST_BYTES:,}. Delete some runs.")
     new.replace(out)

@@ -19,7 +19,6 @@ class Test(NamedTuple):
     printed: float | None = None
     #: The two runs' difference in `faithful`, where the test is of `factual`.
     faithful: factbench.ComparedScore | None = None
-    is_of_old_version: bool = False
 
     @property
     def lead(self) -> tuple[float, float]:
@@ -56,9 +55,9 @@ def _in_figures(score: factbench.ComparedScore) -> str:
 
 
 def verdict(tests: list[Test]) -> tuple[str, Test]:
-    """With the weakest of the tests that decide it, or that keep it open. Today's version comes first."""
+    """With the weakest of the tests that decide it, or that keep it open."""
     made = (test for test in tests if test.score)
-    weakest_first = sorted(made, key=lambda test: (test.is_of_old_version, test.lead[0]))
+    weakest_first = sorted(made, key=lambda test: test.lead[0])
     firm = [test for test in weakest_first if test.compares_methods]
     if against := [test for test in firm if test.speaks_against]:
         return "does not hold", against[0]
@@ -82,16 +81,15 @@ def lines_of(paper: Paper, measured: Measured) -> Iterator[list[str]]:
 def _test(paper: Paper, measured: Measured, table: PrintedTable, column: str, better: str, than: str) -> Test:
     what = f"`{better}` minus `{than}` in {column} on {table['title'].partition(',')[0]}"
     first, second = measured.find(table, than), measured.find(table, better)
-    if not (first and second and first.board is second.board and first.old_version == second.old_version):
+    if not (first and second and first.board is second.board):
         return Test(what, None)
-    what += f", at version {first.old_version}," if first.old_version else ""
     wanted = first.score(*score_wanted(paper, table, column))
     scores = factbench.compare(first.row["runs"], second.row["runs"], examples=0, db=measured.db)["scores"]
     score = next((s for s in scores.values() if wanted and s["signature"] == wanted["signature"]), None)
     ahead, behind = (_printed(paper, table, column, run) for run in (better, than))
     printed = None if ahead is None or behind is None else ahead - behind
     faithful = scores.get("faithful") if column == "factual" else None
-    return Test(what, score, printed, faithful, bool(first.old_version))
+    return Test(what, score, printed, faithful)
 
 
 def _printed(paper: Paper, table: PrintedTable, column: str, run: str) -> float | None:

@@ -16,8 +16,7 @@ _OPENING = f"""# The papers' tables
 These are the figures behind [Results](results.md). Each cell has our figure with its 95% interval, and
 the paper's in brackets. The two are never of the same experiment, and each section says why.
 
-Our runs use the `quick` preset, unless a row names another. A row that names a *version* is of an earlier
-version of its system, and today's code gives other figures. `factbench leaderboard --published --all` has
+Our runs use the `quick` preset, unless a row names another. `factbench leaderboard --published --all` has
 every metric. In a clone, `factbench show RUN --db results.db` gives a run's command and hardware.
 
 Each claim of a paper is checked by paired tests:
@@ -58,8 +57,6 @@ def _row(paper: Paper, table: PrintedTable, row: PrintedRow, measured: Measured)
         cells.append(ours if theirs == "-" else f"{ours} ({theirs})")
     name = f"`{row['run'].split()[0] if '/' in row['run'] else row['run']}`"  # models' names are long
     notes = [row.get("printed") or row.get("note")]
-    if found and found.old_version:
-        notes.append(f"version {found.old_version}")
     if found and found.board["n"] < measured.largest(table):
         notes.append(f"on {found.board['n']:,} inputs")
     seeds = str(len(found.row["runs"])) if found else "**not run**"
