@@ -41,6 +41,13 @@ def test_each_suite_has_every_row_of_its_paper_at_any_preset(name):
     assert len(list(runs_of(paper["suite"], "paper"))) == len(asked)
 
 
+def test_every_published_run_is_of_its_systems_present_version():
+    db = ROOT / "results.db"
+    for run in factbench.list_runs(db=db):
+        if recipe := factbench.show(run["id"], examples=0, db=db)["provenance"].get("system"):
+            assert recipe["version"] == installed().find(factbench.Generator, run["system"]).version, run
+
+
 def test_the_page_is_that_of_the_committed_results():
     assert page.page(ROOT / "results.db") == (ROOT / "docs/tables.md").read_text("utf-8")
 
