@@ -14,8 +14,8 @@ _OPENING = f"""# The papers' tables
 <!-- Written from results.db by `python -m benchmarks.results_page`. Edit the files there. -->
 
 These are the figures behind [Results](results.md). Each cell has our figure with its 95% interval, and
-the paper's in brackets. The two are never of the same experiment, and each section says why. A figure has no interval
-where all examples agree.
+the paper's in brackets. The two are never of the same experiment, and each section says why.
+A figure has no interval where all examples agree.
 
 Our runs use the `quick` preset, unless a row names another. `factbench leaderboard --published --all` has
 every metric. In a clone, `factbench show RUN --db results.db` gives a run's command and hardware.

@@ -28,9 +28,10 @@ def test_in_a_clone_a_user_s_runs_go_to_a_file_that_git_ignores(clone, data):
     assert factbench.delete(1) == {"deleted": [1]}
     assert Path("local.db").exists() and "/local.db*" in (ROOT / ".gitignore").read_text().split()
     Path("link.db").symlink_to(clone)
+    published = factbench.list_runs(db=clone)[0]
     for db in (clone, "link.db"):
         for call, arguments in [
-            (factbench.delete, [1]),
+            (factbench.delete, [published["id"]]),
             (factbench.import_runs, ["mine.db"]),
             (factbench.run, ["copy", data]),
         ]:
@@ -38,7 +39,7 @@ def test_in_a_clone_a_user_s_runs_go_to_a_file_that_git_ignores(clone, data):
                 call(*arguments, db=db)
         with pytest.raises(UsageError, match="published runs"):
             factbench.export(db, force=True, db="mine.db")
-    assert factbench.show(1, db=clone)["system"] == "verify_rl"
+    assert factbench.show(published["id"], db=clone)["system"] == published["system"]
     assert clone.read_bytes() == (ROOT / "results.db").read_bytes()
 
 
