@@ -65,9 +65,11 @@ def test_all_and_the_other_formats_hide_nothing(cli):
     boards = cli(*ROTOWIRE, "--format", "json")
     scores = [score for board in boards for row in board["rows"] for score in row["scores"].values()]
     cells = Counter(map(with_margin, scores))
+    margins = sum(score["high"] - score["low"] > 1e-9 for score in scores)
     for shown in (["--all"], ["--format", "markdown"]):
         text = cli(*ROTOWIRE, *shown).stdout
         assert Counter(re.findall(r"\d+\.\d+(?: ±[\d.]+)?", text)) >= cells and "Hidden" not in text
+        assert len(re.findall(r"±\d", text)) == margins
 
 
 def test_a_system_that_is_named_shows_all_its_rows(cli):

@@ -208,7 +208,7 @@ def test_the_published_default_judge_has_the_plain_name():
     [board] = [board for board in factbench.leaderboard("snli", published=True) if board["n"] == 1000]
     [gold] = [row["scores"] for row in board["rows"] if row["system"] == "gold"]
     names = ["factual", "factual (model=roberta-large-mnli)"]
-    assert [round(gold[name]["value"], 1) for name in names] == [89.9, 90.6]
+    assert [round(gold[name]["value"], 2) for name in names] == [89.86, 90.56]
 
 
 def test_the_dataset_decides_what_ranks_its_board(data):
