@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 import factbench
-from factbench.render.numbers import is_a_point
+from factbench.render.numbers import margin_of
 
 
 def figure(score: factbench.BoardScore, seeds: int = 1) -> str:
-    margin = max(score["value"] - score["low"], score["high"] - score["value"])
+    margin = margin_of(score)
     digits = 2 if score["value"] < 20 or 99.9 < score["value"] < 100 else 1
     fewer = f", {score['seeds']} of the seeds" if score["seeds"] < seeds else ""
-    span = "" if is_a_point(score["low"], score["high"]) else f" ±{margin:.{digits}f}"
+    span = "" if margin is None else f" ±{margin:.{digits}f}"
     return f"{score['value']:.{digits}f}{span}{fewer}"
 
 

@@ -19,6 +19,11 @@ from factbench.results.types import Board, BoardRow, SystemSetup
 from factbench.support.text import counted, one_line
 
 
+def has_stricter_ties(ranks: Sequence[int]) -> bool:
+    """Whether `compare` might tell two of the tied rows apart."""
+    return len(ranks) > 2 and len(set(ranks)) < len(ranks)
+
+
 def legend(mark: str) -> str:
     return (
         f"± spans the 95% interval, over resampled sources and any seeds. Rows share a rank until one is "

@@ -28,18 +28,23 @@ def arrow(higher_is_better: bool | None) -> str:
 
 def interval(score: ScoreValue | ComparedScore | Gain, sign: str = "") -> str:
     low, high = score["low"], score["high"]
-    if low is None or high is None or is_a_point(low, high):
+    if low is None or high is None or _is_a_point(low, high):
         return ""
     return f"{number(low, sign)} to {number(high, sign)}"
 
 
 def with_margin(score: ScoreValue) -> str:
-    """The margin is the interval's longer side."""
-    margin = max(score["value"] - score["low"], score["high"] - score["value"])
-    return number(score["value"]) + ("" if is_a_point(score["low"], score["high"]) else f" ±{number(margin)}")
+    margin = margin_of(score)
+    return number(score["value"]) + ("" if margin is None else f" ±{number(margin)}")
 
 
-def is_a_point(low: float, high: float) -> bool:
+def margin_of(score: ScoreValue) -> float | None:
+    """The interval's longer side, if it has any."""
+    value, low, high = score["value"], score["low"], score["high"]
+    return None if _is_a_point(low, high) else max(value - low, high - value)
+
+
+def _is_a_point(low: float, high: float) -> bool:
     """So it is where all examples agree. Resampling them says nothing of how sure the figure is."""
     return high - low < _ROUNDING
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from factbench.render.board_wording import Labels, label_with
+from factbench.render.board_wording import Labels, has_stricter_ties, label_with
 from factbench.render.numbers import listed
 from factbench.results.main_boards import Overview
 from factbench.results.types import Board, BoardRow
@@ -29,11 +29,6 @@ def short_labels(board: Board, all_options: bool) -> list[str]:
         return labels.of(row, with_origin)
 
     return list(map(label, board["rows"]))
-
-
-def has_stricter_ties(ranks: Sequence[int]) -> bool:
-    """Whether `compare` might tell two of the tied rows apart."""
-    return len(ranks) > 2 and len(set(ranks)) < len(ranks)
 
 
 def marks_of(boards: Sequence[Board]) -> list[str]:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from factbench.render.board_wording import Labels, is_shared, title_of
-from factbench.render.overview_wording import has_stricter_ties
+from factbench.render.board_wording import Labels, has_stricter_ties, is_shared, title_of
 from factbench.render.site.answers import Answer, answer_of
 from factbench.render.site.glossary import INTERVAL, system_meaning, trait_meanings
 from factbench.render.site.scale import Scale
